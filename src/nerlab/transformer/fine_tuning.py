@@ -1,0 +1,111 @@
+"""Fine-tuning a pretrained encoder on labelled documents."""
+
+import re
+import time
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import joblib
+import numpy as np
+import torch
+from tqdm import tqdm
+
+from nerlab.corpus.flat import flatten, number_distinct
+from nerlab.corpus.schemes import entities_to_tags
+from nerlab.corpus.types import Document, sentences_of
+from nerlab.models.bioes import legal_transitions
+from nerlab.transformer.checkpoints import restore_checkpoint, save_checkpoint
+from nerlab.transformer.model import open_tokenizer
+from nerlab.transformer.network import DEVICE, Network, fast_arithmetic, fetch_base, has_bfloat16
+from nerlab.transformer.windows import Pieces, Window, by_length, cut_into_pieces, slide, stack
+
+BATCH_PIECES = 1024
+LEAST_STEPS = 60  # in an epoch; a small corpus gets smaller batches
+LEAST_WINDOW = 64
+TOP_RATE = 1e-4  # for the top layer of a 768-wide encoder; narrower ones take more
+LOWEST_SHARE = 0.3  # of that rate for the lowest layer, which has least to unlearn
+HEAD_RATE = 1e-3
+WARM_UP = 0.08  # share of the steps
+CHECKPOINT_SECONDS = 180.0
+
+
+def plan_batches(pieces: Pieces, size: int, epochs: int, seed: int) -> list[list[Window]]:
+    """All steps' windows. Each epoch cuts a document at other places."""
+    rng, plan = np.random.default_rng(seed), []
+    batch_pieces = min(BATCH_PIECES, len(pieces.ids) // LEAST_STEPS)
+    size = min(size, max(batch_pieces, LEAST_WINDOW))
+    for _ in range(epochs):
+        windows = [
+            window
+            for start, end in pairwise(pieces.bounds.tolist())
+            for window in slide(start, end, int(rng.integers(size // 2, size + 1)), size // 40)
+        ]
+        batches = list(by_length(windows, batch_pieces))
+        plan += [batches[index] for index in rng.permutation(len(batches))]
+    return plan
+
+
+def parameter_groups(network: Network) -> list[dict[str, Any]]:
+    """What is trained, and how fast. The pieces' own vectors stay: most never occur in training."""
+    network.encoder.get_input_embeddings().requires_grad_(False)
+    config, groups = network.encoder.config, []
+    for name, weight in network.named_parameters():
+        layer = re.search(r"\.(\d+)\.", name)
+        height = (int(layer[1]) + 1) / config.num_hidden_layers if layer else 0.0
+        rate = TOP_RATE * 768 / config.hidden_size * LOWEST_SHARE ** (1 - height)
+        rate = max(rate, HEAD_RATE) if name.startswith("head") else rate
+        if weight.requires_grad:
+            groups.append(
+                {"params": [weight], "top": rate, "weight_decay": 0.05 * (weight.ndim > 1)}
+            )
+    return groups
+
+
+def fine_tune(
+    train: list[Document], base: str, epochs: int, seed: int, stem: Path | None, progress: bool
+) -> tuple[dict[str, Any], Path | None]:
+    """What `TransformerTagger` needs, and the checkpoint file, whose name begins with `stem`."""
+    torch.manual_seed(seed)
+    encoder, learned = fetch_base(base)
+    tagged = (entities_to_tags(s.entities, len(s.words), "BIOES") for s in sentences_of(train))
+    tags, truth = number_distinct(tag for sentence in tagged for tag in sentence)
+    network, marks = Network(encoder, len(tags)), learned["marks"]
+    pieces = cut_into_pieces(flatten(train), open_tokenizer(learned), marks)
+    plan = plan_batches(pieces, learned["window"], epochs, seed)
+    groups = parameter_groups(network)
+    optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.99), fused=True)
+    trained = [group["params"][0] for group in groups]
+
+    rates = [group["top"] for group in groups]
+    # Named after all that decides the run, so that no other run's state is ever taken up.
+    run = joblib.hash((network.weights(), pieces, truth, plan, rates))
+    checkpoint = stem and stem.with_name(f"{stem.name}.{run[:12]}.checkpoint")
+    resumed = checkpoint and checkpoint.exists()
+    done = restore_checkpoint(checkpoint, trained, optimiser) if checkpoint and resumed else 0
+    title = f"{'Resuming' if resumed else 'Fine-tuning'} on {DEVICE}{', bfloat16' * has_bfloat16()}"
+    steps = tqdm(
+        range(done, len(plan)), title, len(plan), initial=done, disable=not progress, mininterval=2
+    )
+    saved = time.monotonic()
+    network.train()
+    for step in steps:
+        torch.manual_seed(seed + step)  # so that a resumed run drops out the same units
+        ids, real, token = stack(plan[step], pieces, marks)
+        with fast_arithmetic():
+            answers = network(ids, real, token >= 0)
+        wanted = torch.from_numpy(truth[token[token >= 0]]).long().to(DEVICE)
+        loss = torch.nn.functional.nll_loss(answers, wanted, reduction="sum") / max(len(wanted), 1)
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(trained, 1.0, foreach=True)
+        share = (step + 0.5) / len(plan)
+        for group in optimiser.param_groups:
+            group["lr"] = group["top"] * min(share / WARM_UP, (1 - share) / (1 - WARM_UP))
+        optimiser.step()
+        optimiser.zero_grad()
+        steps.set_postfix(loss=f"{loss.item():.3f}", refresh=False)
+        if checkpoint and time.monotonic() - saved >= CHECKPOINT_SECONDS:
+            save_checkpoint(checkpoint, trained, optimiser)
+            saved = time.monotonic()
+    chain = {"tags": tags, "transitions": legal_transitions(tags)}
+    return learned | chain | {"weights": network.weights()}, checkpoint
