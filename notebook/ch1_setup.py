@@ -15,8 +15,8 @@
 #   them a list of names mined from Wikipedia;
 # - a **recurrent neural network** (RNN), which is given word vectors and finds its own features.
 #
-# Chapters 6 and 7 go beyond the assignment, to a much stronger CRF and back to the classic
-# baselines. *My Report*, at the end, draws the conclusions.
+# Chapters 6 to 8 go beyond the assignment: to a much stronger CRF, to a network that has a CRF
+# inside it, and back to the classic baselines. *My Report*, at the end, draws the conclusions.
 #
 # Choose *Run all*; it takes about twenty minutes on two CPU cores and needs no GPU. Every score is
 # a percentage. Cells headed *Plumbing* find files and draw tables; they are folded, and you can
@@ -28,6 +28,8 @@
 # your own, put `train.txt`, `valid.txt` and `test.txt` in `data/`, and Wikipedia pages in
 # `wiki_pages/`; in Colab it is enough to upload the three files and `wiki_pages.zip`. A folder may
 # be on Google Drive, such as `/content/drive/MyDrive/ner`, and then it outlasts Colab's machine.
+# With `RESULTS_FOLDER` there, a run that is disconnected goes on from its finished models when you
+# choose *Run all* again. After an edit, every study that it could affect is trained afresh.
 
 # %%
 import os
@@ -38,10 +40,11 @@ DATA_DIR = Path(os.getenv("NERLAB_CONLL") or "data").expanduser()
 WIKI_DIR = Path(os.getenv("NERLAB_WIKI") or "wiki_pages").expanduser()
 DOWNLOAD_DIR = Path(os.getenv("NERLAB_DATA") or "~/.cache/nerlab").expanduser()
 RESULTS_FILE = Path(os.getenv("NERLAB_RESULTS") or "results.json").expanduser()
+RESULTS_FOLDER = os.getenv("NERLAB_RESULTS_FOLDER") or ""  # if set, keeps each finished model
 VECTORS = os.getenv("NERLAB_VECTORS") or "glove-wiki-gigaword-50"  # a gensim model, or a file
 SEED = int(os.getenv("NERLAB_SEED") or 0)
 WORKERS = int(os.getenv("NERLAB_WORKERS") or 2)  # models trained at once; each takes up to 1.5 GB
-EXTRA_CHAPTERS = (os.getenv("NERLAB_EXTRAS") or "1") == "1"  # chapters 6 and 7
+EXTRA_CHAPTERS = (os.getenv("NERLAB_EXTRAS") or "1") == "1"  # chapters 6 to 8
 SAMPLE_RUN = os.getenv("NERLAB_SAMPLE") == "1"  # set only by `nerlab run --sample`
 
 # %% tags=["plumbing"]
@@ -65,7 +68,8 @@ if "google.colab" in sys.modules:
         print("Installing", ", ".join(absent))
         subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", *absent], check=True)
         invalidate_caches()
-    if "/content/drive/" in f"{DATA_DIR} {WIKI_DIR} {DOWNLOAD_DIR} {RESULTS_FILE} {VECTORS}":
+    named_paths = DATA_DIR, WIKI_DIR, DOWNLOAD_DIR, RESULTS_FILE, RESULTS_FOLDER, VECTORS
+    if "/content/drive/" in str(named_paths):
         import_module("google.colab.drive").mount("/content/drive")
 
 # One CPU thread a model: for networks this small, two models at once beat two threads on one,
@@ -84,6 +88,8 @@ import pandas as pd
 
 from nerlab.errors import explain_errors_briefly
 from nerlab.experiments.output import show
+from nerlab.experiments.shelf import shelf_paths
+from nerlab.files import check_writable
 from nerlab.resources.conll_source import CONLL_SHA256, downloaded_split, find_conll
 from nerlab.resources.nltk_source import find_nltk_data
 from nerlab.resources.vectors import find_vectors, read_vectors
@@ -97,6 +103,9 @@ from nerlab.resources.wiki_source import find_pages
 
 # %%
 explain_errors_briefly()
+check_writable(RESULTS_FILE)
+if model_shelf := Path(RESULTS_FOLDER).expanduser() if RESULTS_FOLDER else None:
+    check_writable(model_shelf / "a model")
 sources = find_conll(DATA_DIR, DOWNLOAD_DIR)
 sources["pages"] = find_pages(WIKI_DIR, DOWNLOAD_DIR, WORKERS)
 if SAMPLE_RUN and not Path(VECTORS).is_file():
@@ -104,7 +113,7 @@ if SAMPLE_RUN and not Path(VECTORS).is_file():
 else:
     sources["vectors"] = find_vectors(VECTORS, DOWNLOAD_DIR)
     pretrained = read_vectors(sources["vectors"].path)
-do_without = "Only chapter 7 needs it; set EXTRA_CHAPTERS to False to do without."
+do_without = "Only chapter 8 needs it; set EXTRA_CHAPTERS to False to do without."
 nltk_folder = EXTRA_CHAPTERS and not SAMPLE_RUN and find_nltk_data(DOWNLOAD_DIR, do_without)
 if EXTRA_CHAPTERS and sources["test"].sha256 == CONLL_SHA256["test"]:  # it mends only this file
     sources["corrected test"] = downloaded_split("test_corrected", DOWNLOAD_DIR, do_without)

@@ -27,7 +27,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 import pandas as pd
-from ch1_setup import SEED, WORKERS, results
+from ch1_setup import SEED, WORKERS, model_shelf, results
 from ch2_data import example, test, train, valid
 from ch3_gazetteer import gazetteer
 
@@ -87,7 +87,7 @@ results["example_attributes"] = show(
 
 # %%
 from nerlab.models.crf import CrfTagger
-from nerlab.models.crfsuite_training import lbfgs
+from nerlab.models.crfsuite_training import lbfgs, open_crfsuite
 
 # %% [markdown]
 # ### Adding one feature at a time
@@ -97,8 +97,14 @@ from nerlab.models.crfsuite_training import lbfgs
 # %%
 from nerlab.experiments.crf_study import ablation_taggers, without
 
+
 # %%
-ablation = run_trials(ablation_taggers(features, SEED), train, valid, WORKERS)
+def fit_all(taggers: dict, workers: int = WORKERS) -> dict[str, Trial]:
+    """Train each tagger on the training set, and score it on the validation set."""
+    return run_trials(taggers, train, valid, workers, model_shelf)
+
+
+ablation = fit_all(ablation_taggers(features, SEED))
 
 
 def valid_gain(before: Prediction, after: Prediction) -> dict[str, float | str]:
@@ -144,7 +150,7 @@ drop_taggers = {
 seed_taggers = {
     f"seed {seed}": replace(best_row.tagger, seed=seed) for seed in (SEED + 1, SEED + 2)
 }
-second_stage = run_trials(drop_taggers | seed_taggers, train, valid, WORKERS)
+second_stage = fit_all(drop_taggers | seed_taggers)
 drops = {name.removeprefix("without "): second_stage[name] for name in drop_taggers}
 crf_seeds = {f"seed {SEED}": best_row} | {name: second_stage[name] for name in seed_taggers}
 
@@ -172,7 +178,7 @@ joint_drops = {
 feature_sets = {
     "the best row": best_row,
     **{f"without {name}": drops[name] for name in spare[:1]},
-    **run_trials(joint_drops, train, valid, WORKERS),
+    **fit_all(joint_drops),
 }
 results["crf_feature_sets"] = show(score_table(feature_sets, "features"), "Candidate feature sets")
 best_set = feature_sets[best_name(feature_sets)]
@@ -187,7 +193,7 @@ penalised = {
     f"L-BFGS c1={c1} c2={c2}": CrfTagger(best_set.tagger.features, lbfgs(c1, c2))
     for c1, c2 in [(0.01, 0.02), (0.03, 0.02), (0.1, 0.02), (0.03, 0.2)]
 }
-regularised = {"SGD, as above": best_set, **run_trials(penalised, train, valid, WORKERS)}
+regularised = {"SGD, as above": best_set, **fit_all(penalised)}
 results["crf_regularisation"] = show(score_table(regularised, "training"), "Regularisation")
 best_crf = regularised[best_name(regularised)]
 
@@ -224,14 +230,14 @@ results["crf_report"] = show(type_report(test, crf_test), "CRF: classification r
 from nerlab.experiments.crf_inspection import strongest
 
 # %%
-crf_model = best_crf.tagger.learned["crf"]
-attribute_weights = strongest(crf_model.state_features_, ["attribute", "tag"])
+crf_model = open_crfsuite(best_crf.tagger.learned["model"]).info()
+attribute_weights = strongest(crf_model.state_features, ["attribute", "tag"])
 entity_weights = attribute_weights[attribute_weights.tag != "O"]
 results["crf_weights"] = show(
     entity_weights.groupby(entity_weights.tag.str[2:]).head(4).sort_values("tag", kind="stable"),
     "The four strongest weights for each entity type",
 )
-transition_weights = strongest(crf_model.transition_features_, ["tag", "next_tag"])
+transition_weights = strongest(crf_model.transitions, ["tag", "next_tag"])
 results["crf_transitions"] = show(
     pd.concat([transition_weights.head(6), transition_weights.tail(6)]),
     "The most and the least favoured transitions",

@@ -34,14 +34,14 @@
 from dataclasses import replace
 
 import pandas as pd
-from ch1_setup import SEED, WORKERS, pretrained, results
+from ch1_setup import SEED, pretrained, results
 from ch2_data import test, train, valid
 from ch3_gazetteer import gazetteer
-from ch4_crf import step_gains
+from ch4_crf import fit_all, step_gains
 
 from nerlab.corpus.types import sentences_of
 from nerlab.evaluation.scores import entity_scores, type_report
-from nerlab.experiments.harness import best_name, run_trials, score_table
+from nerlab.experiments.harness import best_name, score_table
 from nerlab.experiments.output import say, show, show_plot
 from nerlab.experiments.plots import plot_learning
 from nerlab.models.rnn_inputs import length_batches, number_labels, pad_ids
@@ -52,7 +52,7 @@ toy_labels = number_labels(toy_tags)
 print(toy_labels, pad_ids(toy_tags, toy_labels, filler=toy_labels["O"]), sep="\n")
 
 lengths = [len(sentence.words) for sentence in sentences_of(train)]
-batched = sum(len(b) * lengths[b[-1]] for b in length_batches(sentences_of(train), 2048))
+batched = sum(len(b) * lengths[b[-1]] for b in length_batches(lengths, 2048))
 results["padding_share"] = {
     "one_length": 1 - sum(lengths) / (len(lengths) * max(lengths)),
     "batched": 1 - sum(lengths) / batched,
@@ -129,7 +129,7 @@ results["embeddings"] = show(
 from nerlab.experiments.rnn_study import extra_inputs, factor_effects, grid_design, grid_taggers
 
 # %%
-grid = run_trials(grid_taggers(embeddings, SEED), train, valid, WORKERS)
+grid = fit_all(grid_taggers(embeddings, SEED))
 
 grid_table = grid_design().join(score_table(grid, "model").set_index("model"))
 if not pretrained:
@@ -161,7 +161,7 @@ input_taggers = {
     for count, extra in enumerate(inputs, start=1)
 }
 repeats = {f"seed {seed}": replace(grid_best.tagger, seed=seed) for seed in (SEED + 1, SEED + 2)}
-further = run_trials(repeats | input_taggers, train, valid, WORKERS)
+further = fit_all(repeats | input_taggers)
 input_steps = {"words only": grid_best} | {name: further[name] for name in input_taggers}
 grid_seeds = {f"seed {SEED}": grid_best} | {name: further[name] for name in repeats}
 
@@ -181,7 +181,7 @@ results["rnn_grid_seeds"] = show(score_table(grid_seeds, "model"), "Words only, 
 long_schedule = Schedule(10, batch_tokens=1024, learning_rate=0.01, dropout=0.4, word_dropout=0.1)
 winner = replace(input_steps[best_name(input_steps)].tagger, schedule=long_schedule)
 final_taggers = {f"seed {seed}": replace(winner, seed=seed) for seed in range(SEED, SEED + 4)}
-finals = run_trials(final_taggers, train, valid, WORKERS)
+finals = fit_all(final_taggers)
 results["rnn_final_curves"] = {name: t.tagger.learned["history"] for name, t in finals.items()}
 show_plot(plot_learning({n: [h] for n, h in results["rnn_final_curves"].items()}), "rnn_best")
 

@@ -4,7 +4,7 @@
 # The RNN beat the CRF, but it had GloVe's six billion words behind it, and the CRF had not. How far
 # does a CRF get if it is told as much? This chapter gives it word vectors, a gazetteer with types,
 # and the rest of the story that a sentence is in. It takes the POS and chunk tags *away*, so that
-# the model can tag raw text. To skip this chapter and the next, switch `EXTRA_CHAPTERS` off.
+# the model can tag raw text. To skip chapters 6 to 8, switch `EXTRA_CHAPTERS` off.
 
 # %% tags=["plumbing"]
 from dataclasses import replace
@@ -14,14 +14,14 @@ import pandas as pd
 from ch1_setup import EXTRA_CHAPTERS, SEED, WORKERS, pretrained, results, sources
 from ch2_data import test, train, valid
 from ch3_gazetteer import gazetteer_names
-from ch4_crf import step_gains
+from ch4_crf import fit_all, step_gains
 
 from nerlab.corpus.flat import flatten
 from nerlab.corpus.tokens import tokenise
 from nerlab.features.keys import look_up, text_keys
 from nerlab.evaluation.novelty import known_names, novelty_scores
 from nerlab.evaluation.scores import entity_scores
-from nerlab.experiments.harness import run_trials, score_table
+from nerlab.experiments.harness import score_table
 from nerlab.experiments.output import say, show
 from nerlab.resources.vectors import Vectors
 
@@ -137,7 +137,7 @@ if EXTRA_CHAPTERS:
     }
     full_tagger = [*strong_taggers.values()][-1]
     other_seeds = {f"seed {s}": replace(full_tagger, seed=s) for s in (SEED + 1, SEED + 2)}
-    strong_trials = run_trials(strong_taggers | other_seeds, train, valid, WORKERS)
+    strong_trials = fit_all(strong_taggers | other_seeds)
     strong_steps = {group: strong_trials[group] for group in STRONG_FEATURES}
 
     train_names = known_names(train)

@@ -37,7 +37,8 @@ from ch4_crf import (
 )
 from ch5_rnn import best_rnn, finals, grid, grid_best, grid_seeds, grid_table, input_steps, rnn_test
 from ch6_strong_crf import strong_seeds, strong_tests
-from ch7_baselines import all_models, counting
+from ch7_bilstm_cnn_crf import deep_test
+from ch8_baselines import all_models, counting
 
 from nerlab.corpus.types import sentences_of
 from nerlab.evaluation.significance import paired_bootstrap
@@ -52,7 +53,10 @@ headline = pd.DataFrame(
         {"model": "Best RNN of the grid, words only", "valid_f1": grid_best.f1},
         results["rnn_best"] | {"model": f"Best RNN, mean of {len(finals)} seeds"},
         *(
-            [results["strong_best"] | {"model": f"Strong CRF, mean of {len(strong_seeds)} seeds"}]
+            [
+                results["strong_best"] | {"model": f"Strong CRF, {len(strong_seeds)} seeds"},
+                results["deep_best"] | {"model": "BiLSTM-CNN-CRF, one seed"},
+            ]
             if EXTRA_CHAPTERS
             else []
         ),
@@ -335,13 +339,18 @@ if EXTRA_CHAPTERS:
             counting[f"HMM on {name}"].found, counting[f"CRF on {name}"].found
         )
         for name in ("word and shape", "30 templates")
-    } | {"Strong CRF over RNN (test)": paired_bootstrap(test, rnn_test, strong_tests[0], SEED)}
+    } | {
+        "Strong CRF over RNN (test)": paired_bootstrap(test, rnn_test, strong_tests[0], SEED),
+        "BiLSTM-CNN-CRF over strong CRF (test)": paired_bootstrap(
+            test, strong_tests[0], deep_test, SEED
+        ),
+    }
     results["extra_comparisons"] = show(
         pd.DataFrame({"comparison": name, **gain} for name, gain in extra_comparisons.items()),
         "Paired bootstrap, 95% intervals",
     )
 else:
-    say("Chapters 6 and 7 were switched off in this run; the prose below is about a run with them.")
+    say("Chapters 6 to 8 were switched off in this run; the prose below is about a run with them.")
 
 # %% [markdown]
 # **A chain of tags is worth seventeen points** on validation. The HMM and the most frequent tag are
@@ -403,4 +412,6 @@ print(f"Run of {run_name} finished in {results['seconds'] / 60:.1f} minutes, wit
 #    Representation.* The vectors, described at <https://github.com/stanfordnlp/GloVe>.
 # 4. Z. Wang, J. Shang, L. Liu, L. Lu, J. Liu and J. Han (2019). *CrossWeigh: Training Named Entity
 #    Tagger from Imperfect Annotations.* EMNLP 2019.
-# 5. Wikipedia's contributors. English Wikipedia, CC BY-SA. The source of the gazetteer.
+# 5. X. Ma and E. Hovy (2016). *End-to-end Sequence Labeling via Bi-directional LSTM-CNNs-CRF.*
+#    ACL 2016.
+# 6. Wikipedia's contributors. English Wikipedia, CC BY-SA. The source of the gazetteer.

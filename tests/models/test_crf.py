@@ -5,7 +5,7 @@ from nerlab.evaluation.scores import entity_scores
 from nerlab.features.assignment import assignment_features
 from nerlab.gazetteer.matching import Gazetteer
 from nerlab.models.crf import CrfTagger
-from nerlab.models.crfsuite_training import lbfgs, sgd
+from nerlab.models.crfsuite_training import lbfgs, open_crfsuite, sgd
 
 FEATURES = assignment_features(Gazetteer(["Peru"]))
 
@@ -22,7 +22,7 @@ def test_the_seed_decides_the_weights(train):
     def weights(seed):
         tagger = CrfTagger(FEATURES, seed=seed)
         tagger.fit(train, [])
-        return tagger.learned["crf"].state_features_
+        return open_crfsuite(tagger.learned["model"]).info().state_features
 
     assert weights(0) == weights(0) != weights(1)
 

@@ -56,7 +56,7 @@ def test_labels_count_from_zero_and_are_padded_with_o():
 
 def test_batches_hold_every_sentence_once(train):
     sentences = sentences_of(train)
-    batches = list(length_batches(sentences, 16))
+    batches = list(length_batches([len(s.words) for s in sentences], 16))
     assert sorted(index for batch in batches for index in batch) == list(range(len(sentences)))
     for batch in batches:
         assert len(batch) == 1 or len(batch) * max(len(sentences[i].words) for i in batch) <= 16

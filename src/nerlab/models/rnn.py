@@ -70,8 +70,8 @@ class RnnTagger:
         vocabularies = [number_symbols(chain.from_iterable(column)) for column in columns]
         labels = number_labels(tags)
         self.learned = {"vocabularies": vocabularies, "labels": labels, "history": []}
-        tokens, batches = sum(map(len, tags)), []  # a tiny corpus still gets 20 updates an epoch
-        for batch in length_batches(sentences, min(self.schedule.batch_tokens, tokens // 20)):
+        lengths, batches = list(map(len, tags)), []  # a tiny corpus still gets 20 updates an epoch
+        for batch in length_batches(lengths, min(self.schedule.batch_tokens, sum(lengths) // 20)):
             padded_tags = pad_ids([tags[index] for index in batch], labels, filler=labels["O"])
             batches.append((input_batch(columns, vocabularies, batch), padded_tags))
 
@@ -96,7 +96,7 @@ class RnnTagger:
         network = self.network(starting_table(word_ids, self.vectors, self.random_size, self.seed))
         batches = [
             (batch, input_batch(columns, [word_ids, *extra_ids], batch))
-            for batch in length_batches(sentences, 8192)
+            for batch in length_batches(list(map(len, columns[0])), 8192)
         ]
         any_batch = tf.TensorSpec(network.input_shape, "int32")
         compiled = tf.function(lambda ids: network(ids), autograph=False)

@@ -40,11 +40,11 @@ def pad_ids(sequences: Iterable[Sequence[str]], ids: dict[str, int], filler: int
     return np.asarray(keras.utils.pad_sequences(numbered, padding="post", value=filler))
 
 
-def length_batches(sentences: Sequence[Sentence], tokens: int) -> Iterator[list[int]]:
+def length_batches(lengths: Sequence[int], tokens: int) -> Iterator[list[int]]:
     """Group the sentences' indices by length, into batches of about `tokens` padded tokens."""
     batch: list[int] = []
-    for index in sorted(range(len(sentences)), key=lambda i: len(sentences[i].words)):
-        if batch and (len(batch) + 1) * len(sentences[index].words) > tokens:
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if batch and (len(batch) + 1) * lengths[index] > tokens:
             yield batch
             batch = []
         batch.append(index)

@@ -1,8 +1,8 @@
 """Training a network, one epoch at a time."""
 
 import time
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
 
 import keras
 import numpy as np
@@ -22,28 +22,48 @@ class Schedule(NamedTuple):
     word_dropout: float = 0.05  # the share of words hidden as UNKNOWN, so that it is learnt too
 
 
+def compiled_step(
+    network: keras.Model, loss: Callable[..., Any], shapes: Any, schedule: Schedule, batches: int
+) -> Any:
+    """A function that makes one update against `loss(inputs, labels)`, and returns that loss."""
+    steps = schedule.epochs * batches
+    rate = keras.optimizers.schedules.CosineDecay(schedule.learning_rate, steps, alpha=0.02)
+    variables, done = [variable.value for variable in network.trainable_variables], tf.Variable(0.0)
+    # Adam keeps running means of each weight's gradient and of its square.
+    means = [[tf.Variable(tf.zeros_like(weight)) for _ in range(2)] for weight in variables]
+
+    def step(inputs: Any, labels: tf.Tensor) -> tf.Tensor:
+        """Adam as one TensorFlow operation for each layer; Keras's version needs a dozen."""
+        with tf.GradientTape() as tape:
+            value = loss(inputs, labels)
+        now, count = rate(done), done.assign_add(1)
+        for weight, (m, v), slope in zip(
+            variables, means, tape.gradient(value, variables), strict=True
+        ):
+            tf.raw_ops.ResourceApplyAdam(
+                var=weight.handle, m=m.handle, v=v.handle, grad=slope, lr=now, epsilon=1e-7,
+                beta1=0.9, beta2=0.99, beta1_power=0.9**count, beta2_power=0.99**count,
+            )  # fmt: skip
+        return value
+
+    # With the shapes left open, TensorFlow compiles the step once and not for every length.
+    any_labels = tf.TensorSpec((None, None), "int32")
+    return tf.function(step, autograph=False).get_concrete_function(shapes, any_labels)
+
+
 def train_epochs(
     network: keras.Model, batches: list[tuple[Array, Array]], schedule: Schedule, seed: int
 ) -> Iterator[dict[str, float]]:
     """Train on (ids, labels) batches, and give each epoch's loss per real token and its time."""
-    steps = schedule.epochs * len(batches)
-    rate = keras.optimizers.schedules.CosineDecay(schedule.learning_rate, steps, alpha=0.02)
-    optimizer = keras.optimizers.Adam(rate, beta_2=0.99)
-    optimizer.build(network.trainable_variables)
     cross_entropy = keras.losses.SparseCategoricalCrossentropy(reduction="mean_with_sample_weight")
 
-    def step(ids: tf.Tensor, labels: tf.Tensor) -> tf.Tensor:
-        """One update. Padding has weight 0, so its `O` labels count for nothing."""
+    def loss(ids: tf.Tensor, labels: tf.Tensor) -> tf.Tensor:
+        """Padding has weight 0, so its `O` labels count for nothing."""
         is_real = tf.cast(tf.not_equal(ids[:, :, 0], PADDING), "float32")
-        with tf.GradientTape() as tape:
-            loss = cross_entropy(labels, network(ids, training=True), sample_weight=is_real)
-        variables = network.trainable_variables
-        optimizer.apply(tape.gradient(loss, variables), variables)
-        return loss
+        return cross_entropy(labels, network(ids, training=True), sample_weight=is_real)
 
-    # With the shapes left open, TensorFlow compiles the step once and not for every length.
-    shapes = [tf.TensorSpec(network.input_shape, "int32"), tf.TensorSpec((None, None), "int32")]
-    compiled_step = tf.function(step, autograph=False).get_concrete_function(*shapes)
+    shapes = tf.TensorSpec(network.input_shape, "int32")
+    step = compiled_step(network, loss, shapes, schedule, len(batches))
     rng = np.random.default_rng(seed)
     for _ in range(schedule.epochs):
         losses, sizes, start = [], [], time.perf_counter()
@@ -51,7 +71,7 @@ def train_epochs(
             ids, labels = batches[index][0].copy(), batches[index][1]
             real = ids[:, :, 0] != PADDING
             ids[real & (rng.random(real.shape) < schedule.word_dropout), 0] = UNKNOWN
-            losses.append(float(compiled_step(ids, labels)))
+            losses.append(float(step(ids, labels)))
             sizes.append(real.sum())
         mean_loss = float(np.average(losses, weights=sizes))
         yield {"loss": mean_loss, "seconds": time.perf_counter() - start}

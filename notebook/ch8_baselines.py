@@ -1,46 +1,14 @@
 # %% [markdown]
-# ## 7. From no context to a whole sentence
+# ## 8. Beyond the assignment: from no context to a whole sentence
 #
 # What does each idea buy? We go back to the simplest tagger there is and add one idea at a time,
-# then look closely at the best model's mistakes, and end with all the models in one table.
+# then look closely at the strong CRF's mistakes, and end with all the models in one table.
 #
 # ### The most frequent tag, and an HMM
 #
-# All the models here give each tag a score at each token, and leave the choice of a sequence to the
-# **Viterbi algorithm**. It rests on one fact: the best path to a tag at token $t$ is the best path
-# to *some* tag at $t-1$, plus one step. So it need remember only one number for each tag:
+# Like the last chapter's network, all the models here give each tag a score at each token, and
+# leave the choice of a sequence to Viterbi.
 #
-# $$\text{best}_t(j) = \text{score}_t(j) + \max_i \left( \text{best}_{t-1}(i) + v_{i,\,j} \right)$$
-
-# %% tags=["plumbing"]
-from dataclasses import replace
-
-import pandas as pd
-from ch1_setup import EXTRA_CHAPTERS, RESULTS_FILE, SEED, WORKERS, nltk_folder, pretrained
-from ch1_setup import results, sources
-from ch2_data import test, train, valid
-from ch4_crf import best_crf, best_row, step_gains
-from ch5_rnn import best_rnn
-from ch6_strong_crf import lexicon, strong_crf, strong_steps, strong_tests, train_names
-
-from nerlab.corpus.conll import read_conll
-from nerlab.corpus.statistics import corpus_counts
-from nerlab.corpus.types import sentences_of
-from nerlab.evaluation.scores import entity_scores
-from nerlab.evaluation.tables import readable
-from nerlab.experiments.harness import best_name, run_trials, score_table
-from nerlab.experiments.output import present, say, show, show_plot
-from nerlab.experiments.study_plots import plot_tradeoff, plot_windows
-from nerlab.experiments.timing import kilobits, timed_prediction
-from nerlab.features.strong import strong_templates
-from nerlab.files import replacing
-from nerlab.models.compiling import compiled_after
-from nerlab.models.strong_crf import StrongCrf
-
-# %%
-from nerlab.models.chain import ChainTagger
-
-# %% [markdown]
 # The first model is a dictionary. The second, a **hidden Markov model**, tells a story of how the
 # sentence was made: each tag was drawn given the tag before it, and each word given its tag.
 #
@@ -48,6 +16,31 @@ from nerlab.models.chain import ChainTagger
 #
 # Training is counting. But a count of zero would rule a whole sentence out, so the counts are
 # *smoothed*; and an unknown word borrows the counts of rare words with its shape and ending.
+
+# %% tags=["plumbing"]
+from dataclasses import replace
+
+import pandas as pd
+from ch1_setup import EXTRA_CHAPTERS, RESULTS_FILE, SEED, nltk_folder, pretrained
+from ch1_setup import results, sources
+from ch2_data import test, train, valid
+from ch4_crf import best_crf, best_row, fit_all, step_gains
+from ch5_rnn import best_rnn
+from ch6_strong_crf import lexicon, strong_crf, strong_steps, strong_tests, train_names
+from ch7_bilstm_cnn_crf import deep_best
+
+from nerlab.corpus.conll import read_conll
+from nerlab.corpus.statistics import corpus_counts
+from nerlab.corpus.types import sentences_of
+from nerlab.evaluation.scores import entity_scores
+from nerlab.evaluation.tables import readable
+from nerlab.experiments.harness import best_name, score_table
+from nerlab.experiments.output import present, say, show, show_plot
+from nerlab.experiments.study_plots import plot_tradeoff, plot_windows
+from nerlab.experiments.timing import kilobits, timed_prediction
+from nerlab.features.strong import strong_templates
+from nerlab.files import replacing
+from nerlab.models.strong_crf import StrongCrf
 
 # %%
 from nerlab.models.hmm import Hmm
@@ -70,7 +63,7 @@ if EXTRA_CHAPTERS:
         **{f"HMM on {n}": NaiveHmm(lexicon=lexicon, templates=t) for n, t in evidence.items()},
         "CRF on word and shape": StrongCrf(lexicon, evidence["word and shape"], 5, SEED),
     }
-    counting = run_trials(counting_taggers, train, valid, workers=1)  # too quick to share out
+    counting = fit_all(counting_taggers, workers=1)  # too quick to share out
     counting["CRF on 30 templates"] = strong_steps["wider window and pairs"]
     results["hmm"] = show(score_table(counting, "model"), "Counting against fitting")
 
@@ -92,9 +85,7 @@ from nerlab.evaluation.examples import examples_html, examples_text
 per_token = {}
 if nltk_folder:
     all_sentences = sentences_of(train + valid + test)
-    per_token.update(
-        run_trials({"Token classifier": TokenClassifier(nltk_folder)}, train, valid, 1)
-    )
+    per_token.update(fit_all({"Token classifier": TokenClassifier(nltk_folder)}, workers=1))
     classifier = per_token["Token classifier"].tagger
     token_test, token_seconds = timed_prediction(classifier, test)
     results["token_classifier"] = {
@@ -143,7 +134,7 @@ if EXTRA_CHAPTERS and pretrained:
         for algorithm, hidden in (("LRC", 0), ("MLP", 256))
     } | {"MLP ±2, no case": WindowSettings(2, case=False)}
     window_taggers = {n: WindowClassifier(glove_table, s, SEED) for n, s in window_settings.items()}
-    windows.update(run_trials(window_taggers, train, valid, WORKERS))
+    windows.update(fit_all(window_taggers))
     window_table = score_table(windows, "model")
     results["windows"] = show(window_table, "Window classifiers")
     with_case = window_table[:-1].assign(
@@ -162,13 +153,13 @@ elif EXTRA_CHAPTERS:
 # %%
 if EXTRA_CHAPTERS:
     scheme_taggers = {scheme: replace(best_row.tagger, scheme=scheme) for scheme in ("IO", "BIO")}
-    schemes = run_trials(scheme_taggers, train, valid, WORKERS) | {"BIOES": best_row}
+    schemes = fit_all(scheme_taggers) | {"BIOES": best_row}
     results["schemes"] = show(
         score_table(schemes, "scheme").join(step_gains(schemes)), "One CRF under three schemes"
     )
 
 # %% [markdown]
-# ### Where the best model goes wrong
+# ### Where the strong CRF goes wrong
 #
 # One F1 hides a lot. These tables take the strong CRF's answers on the test set apart; they work
 # for any model. The *corrected* labels are those of Wang et al. [4], who mended the test set.
@@ -200,6 +191,7 @@ if EXTRA_CHAPTERS:
         "CRF, chapter 4": best_crf,
         "RNN, chapter 5": best_rnn,
         "Strong CRF, chapter 6": strong_crf,
+        "BiLSTM-CNN-CRF, chapter 7": deep_best,
     }
     all_models = pd.DataFrame(
         {
