@@ -15,9 +15,12 @@ STORED = json.loads((FOLDER / "expected.json").read_text(encoding="utf-8"))
 
 
 @pytest.mark.parametrize("kind", STORED["answers"])
-def test_a_stored_model_gives_its_stored_answers(kind, request):
+def test_a_stored_model_gives_its_stored_answers(kind, request, monkeypatch):
     if kind == "token":
         request.getfixturevalue("real_data")
+    if kind == "transformer":
+        network = pytest.importorskip("nerlab.transformer.network")
+        monkeypatch.setattr(network, "has_bfloat16", lambda: False)  # the same on any hardware
     text = STORED["text"] + (f"\n{STORED['tweets']}" if kind == "tweets" else "")
     found, expected = nerlab.load(FOLDER / f"{kind}.model")(text), STORED["answers"][kind]
     assert [list(entity[:4]) for entity in found] == [entity[:4] for entity in expected] != []

@@ -99,7 +99,7 @@ def test_the_bundled_model_is_small_and_holds_no_text(bundled):
             yield item
 
     learned = bundled.finder.models["cased"].learned
-    assert set(strings(bundled.content)) == {"crf", *learned["tags"], *learned["templates"]}
+    assert set(strings(bundled.content)) == {"student", *learned["tags"]}
 
 
 @pytest.mark.parametrize("model", [[], ["--model", "tests/tagging/format_1/tweets.model"]])

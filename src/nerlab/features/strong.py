@@ -28,6 +28,11 @@ STRONG_FEATURES = {
 }
 
 
+def listed_templates(*groups: str) -> list[str]:
+    """The templates in some strings, which have commas between them."""
+    return [template.strip() for template in ",".join(groups).split(",")]
+
+
 def strong_templates(groups: int = len(STRONG_FEATURES)) -> list[str]:
     """The templates of the first so many groups."""
-    return [t.strip() for t in ",".join(list(STRONG_FEATURES.values())[:groups]).split(",")]
+    return listed_templates(*list(STRONG_FEATURES.values())[:groups])

@@ -1,12 +1,14 @@
 """Templates: `word@-1 short` joins the word before a token to the token's own short shape."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from nerlab.corpus.flat import FlatText
 from nerlab.corpus.types import Array
 from nerlab.features.keys import Table, extend_keys, text_keys
 from nerlab.features.surroundings import NOWHERE, surroundings
-from nerlab.features.word_columns import word_columns
+from nerlab.features.word_columns import AFFIXES, word_columns
 
 Lexicon = dict[str, Table]  # its "words" and its "names"
 ABSENT = 0  # the key of a template that says nothing about a token
@@ -28,9 +30,9 @@ def template_key(template: str, values: list[Array]) -> Array:
 class Evidence:
     """All that templates can read in a text."""
 
-    def __init__(self, text: FlatText, lexicon: Lexicon) -> None:
+    def __init__(self, text: FlatText, lexicon: Lexicon, affixes: Iterable[str] = AFFIXES) -> None:
         """Work out every column and place."""
-        self.text, self.words = text, word_columns(text.words, lexicon["words"])
+        self.text, self.words = text, word_columns(text.words, lexicon["words"], affixes)
         self.tokens, self.places = surroundings(text, self.words, lexicon["names"])
         self.places[""] = np.arange(len(text.word))
         self.values: dict[tuple[str, str], Array] = {}

@@ -1,5 +1,8 @@
 """What is known of each distinct word: its spelling, and its row in the lexicon."""
 
+from collections.abc import Iterable
+from operator import itemgetter
+
 import numpy as np
 
 from nerlab.corpus.flat import number_distinct
@@ -8,6 +11,8 @@ from nerlab.features.shapes import short_word_shape, word_shape
 
 SMALL, CAPITAL, ALL_CAPITALS, NUMBER, SYMBOL = range(5)
 LEVELS = 4  # a guess at a type is stored as 1 + LEVELS * type + how sure it is; 0 is no guess
+AFFIXES = {f"prefix{n}": slice(n) for n in (2, 3, 4)}
+AFFIXES.update({f"suffix{n}": slice(-n, None) for n in (1, 2, 3, 4)})
 ZEROS = "".join("0" if chr(code).isdigit() else chr(code) for code in range(128))
 
 
@@ -18,7 +23,7 @@ def case_of(shape: str) -> int:
     return {"x": SMALL, "d": NUMBER}.get(shape[:1], SYMBOL)
 
 
-def word_columns(words: list[str], lexicon: Table) -> Columns:
+def word_columns(words: list[str], lexicon: Table, affixes: Iterable[str] = AFFIXES) -> Columns:
     """One number for each word and property."""
     lower = list(map(str.lower, words))
     plain = [w if w.isalpha() else w.translate(ZEROS) for w in lower]  # 1996 is as good as 2024
@@ -33,8 +38,7 @@ def word_columns(words: list[str], lexicon: Table) -> Columns:
         "case": np.array(list(map(case_of, shapes)), int)[shape],
         "has_small": np.array(["x" in s for s in shapes], bool)[shape],
         "has_capital": np.array(["X" in s for s in shapes], bool)[shape],
-        **{f"prefix{n}": text_keys([w[:n] for w in plain]) for n in (2, 3, 4)},
-        **{f"suffix{n}": text_keys([w[-n:] for w in plain]) for n in (1, 2, 3, 4)},
+        **{name: text_keys(map(itemgetter(AFFIXES[name]), plain)) for name in affixes},
     }
     columns["kind"] = columns["case"] + 5 * ((columns["guess"] + LEVELS - 1) // LEVELS)
 

@@ -16,23 +16,28 @@ def disguised(documents: list[Document], seed: int) -> list[Document]:
     The lexicon knows nearly every name of its own era. Without these copies a model would never
     learn what to do with one that is newer.
     """
-    rng, copies = random.Random(seed), []
-    frequency = Counter(word.lower() for s in sentences_of(documents) for word in s.words)
+    rng, common = random.Random(seed), common_words(documents)
     stretches = [
         d[start : start + STRETCH] for d in documents for start in range(0, len(d), STRETCH)
     ]
-    for stretch in stretches[1::3]:
-        names = {w for s in stretch for e in s.entities for w in s.words[e.start : e.end]}
-        strays = {
-            name.lower(): (rng.randrange(2, len(name) - 1), rng.choice("jkqvwxz"))
-            for name in sorted(names)
-            if len(name) > 3 and name[0].isupper() and frequency[name.lower()] < COMMON
-            if rng.random() < 0.5
-        }
-        copies.append(
-            [s._replace(words=tuple(with_stray(w, strays) for w in s.words)) for s in stretch]
-        )
-    return copies
+    return [with_strays(stretch, common, rng) for stretch in stretches[1::3]]
+
+
+def common_words(documents: list[Document]) -> set[str]:
+    frequency = Counter(word.lower() for s in sentences_of(documents) for word in s.words)
+    return {word for word, count in frequency.items() if count >= COMMON}
+
+
+def with_strays(document: Document, common: set[str], rng: random.Random) -> Document:
+    """Half of the rarer names get a stray letter, the same one at each mention."""
+    names = {w for s in document for e in s.entities for w in s.words[e.start : e.end]}
+    strays = {
+        name.lower(): (rng.randrange(2, len(name) - 1), rng.choice("jkqvwxz"))
+        for name in sorted(names)
+        if len(name) > 3 and name[0].isupper() and name.lower() not in common
+        if rng.random() < 0.5
+    }
+    return [s._replace(words=tuple(with_stray(w, strays) for w in s.words)) for s in document]
 
 
 def with_stray(word: str, strays: dict[str, tuple[int, str]]) -> str:

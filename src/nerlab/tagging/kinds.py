@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from nerlab.models.chain import ChainTagger
 
-KINDS = ("crf", "tweets", "most-frequent", "hmm", "token", "window-lr", "window-mlp")
+# These can be trained on a user's file. The bundled model, a "student", needs a teacher.
+KINDS = ("crf", "transformer", "tweets", "most-frequent", "hmm", "token", "window-lr", "window-mlp")
+DEFAULT_BASE, DEFAULT_EPOCHS = "FacebookAI/roberta-base", 4  # for the transformer
 
 
 def open_model(kind: str, resources: dict[str, Any], learned: dict[str, Any]) -> "ChainTagger":
@@ -14,6 +16,14 @@ def open_model(kind: str, resources: dict[str, Any], learned: dict[str, Any]) ->
         from nerlab.models.compiled_crf import CompiledCrf
 
         return CompiledCrf(resources, learned=learned)
+    if kind == "student":
+        from nerlab.student.model import Student
+
+        return Student(resources, learned=learned)
+    if kind == "transformer":
+        from nerlab.transformer.model import TransformerTagger
+
+        return TransformerTagger(learned=learned)
     if kind == "token":
         from nerlab.models.token_classifier import TokenClassifier
         from nerlab.resources.folder import download_folder

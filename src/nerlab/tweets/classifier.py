@@ -6,16 +6,20 @@ import numpy as np
 
 from nerlab.corpus.types import Array
 from nerlab.features.keys import Table, find_rows
+from nerlab.features.strong import listed_templates
 from nerlab.features.templates import ABSENT
 from nerlab.tweets.mentions import Mentions, row_sums
-from nerlab.tweets.stages import listed
 from nerlab.tweets.topics import softmax, topic_probabilities
 
-EACH_WORD = listed("""
+EACH_WORD = listed_templates("""
     word, short, suffix3, brown, brown8, brown12, glove64, glove256, glove1024, wiki256, wiki1024,
     guess_if_name, in_names, personal, any_type any_place, bare_guess""")
-FIRST_WORD = listed("word@-1, word@-2, brown@-1, brown8@-1, personal case, early_in_names")
-LAST_WORD = listed("word@+1, brown@+1, brown8@+1, word case, glove256 case, late_in_names")
+FIRST_WORD = listed_templates(
+    "word@-1, word@-2, brown@-1, brown8@-1, personal case, early_in_names"
+)
+LAST_WORD = listed_templates(
+    "word@+1, brown@+1, brown8@+1, word case, glove256 case, late_in_names"
+)
 ATTRIBUTE_VALUE = 0.4  # the rare attributes are trusted less than the numbers
 PENALTY = 2.0
 

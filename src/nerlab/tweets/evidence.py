@@ -13,6 +13,7 @@ from nerlab.features.templates import Evidence
 from nerlab.features.word_columns import NUMBER
 from nerlab.models.compiled_crf import CompiledCrf
 from nerlab.models.marginals import tag_probabilities
+from nerlab.student.model import Student
 from nerlab.tweets.tokens import generalised, mark_of
 
 TYPES = (
@@ -21,6 +22,7 @@ TYPES = (
 )
 BROWN_BITS = 24  # a cluster's path is stored left-aligned in these, closed by a 1
 NEWS_TEMPERATURE = 2.0  # the news model is too sure of itself on tweets
+NewsModel = Student | CompiledCrf  # a stored pipeline has the one that it was trained with
 STRETCHED = re.compile(r"(.)\1\1+")
 
 
@@ -44,7 +46,7 @@ def tweet_word_columns(words: list[str], table: Table) -> Columns:
 class TweetEvidence(Evidence):
     """Each sentence is a tweet, and is read alone. The stages add their columns as they run."""
 
-    def __init__(self, text: FlatText, lexicon: dict[str, Any], news: dict[str, CompiledCrf]):
+    def __init__(self, text: FlatText, lexicon: dict[str, Any], news: dict[str, NewsModel]):
         self.bounds = text.bounds
         tweet = owners(np.diff(self.bounds))
         words, number = number_distinct(map(generalised, text.words))
@@ -65,7 +67,7 @@ class TweetEvidence(Evidence):
         for bit, name in enumerate(TYPES):
             self.tokens[name] = (listed["name_type"] >> bit & 1) * listed["name_place"]
 
-    def ask(self, model: CompiledCrf, evidence: Evidence, column: str) -> Array:
+    def ask(self, model: NewsModel, evidence: Evidence, column: str) -> Array:
         """Note a news model's likeliest entity tag and its sureness; give each type's chance."""
         tags, transitions = model.learned["tags"], model.learned["transitions"]
         scores, transitions = (x / NEWS_TEMPERATURE for x in (model.read(evidence), transitions))

@@ -11,6 +11,7 @@ from nerlab.corpus.types import Array
 from nerlab.models.calibration import sigmoid
 from nerlab.models.compiled_crf import CompiledCrf
 from nerlab.models.decoding import Decoding, Spans
+from nerlab.student.model import Student
 from nerlab.tweets.capitals import cap_column, capital_clues, informativeness
 from nerlab.tweets.classifier import Clues, gather_clues, type_probabilities
 from nerlab.tweets.decision import Decision
@@ -29,7 +30,10 @@ class Pipeline:
 
     def __init__(self, lexicon: dict[str, Any], learned: dict[str, Any]) -> None:
         self.lexicon, self.learned = lexicon, learned
-        self.news = {n: CompiledCrf(lexicon, learned=m) for n, m in learned["news"].items()}
+        self.news = {
+            name: (CompiledCrf if "templates" in model else Student)(lexicon, learned=model)
+            for name, model in learned["news"].items()
+        }
         self.stages = {name: Stage(stage) for name, stage in learned.get("stages", {}).items()}
         self.most_tags = max((len(s.learned["tags"]) for s in self.stages.values()), default=0)
 

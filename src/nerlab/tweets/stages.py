@@ -6,16 +6,12 @@ import numpy as np
 
 from nerlab.corpus.types import Array
 from nerlab.features.keys import text_keys
+from nerlab.features.strong import listed_templates
 from nerlab.models.compiled_crf import CompiledCrf
 from nerlab.models.decoding import Decoding, best_tags
 from nerlab.tweets.evidence import TYPES, TweetEvidence
 
-
-def listed(*groups: str) -> list[str]:
-    return [template.strip() for template in ",".join(groups).split(",")]
-
-
-POS_TEMPLATES = listed("""
+POS_TEMPLATES = listed_templates("""
     word, exact, mark, mark case, mark suffix1 case, shape, short, tail, prefix2, prefix3, suffix1,
     suffix2, suffix3, suffix4, word@-1, word@+1, word@-2, word@+2, word word@-1, word word@+1,
     mark@-1 short@-1, mark@+1 short@+1, case case@-1 case@+1, brown, brown4, brown6, brown8,
@@ -24,7 +20,7 @@ POS_TEMPLATES = listed("""
     usual_tag, tag_set, usual_tag@-1, usual_tag@+1, tag_set@+1, usual_tag@+2, tag_set usual_tag@-1,
     tag_set usual_tag@+1, usual_case case, tweet_case case, personal case, news_sure case,
     guessed_sure mark""")
-CHUNK_TEMPLATES = listed("""
+CHUNK_TEMPLATES = listed_templates("""
     pos, pos@-1, pos@+1, pos@-2, pos@+2, pos pos@-1, pos pos@+1, pos@-1 pos@+1, pos@-1 pos@-2,
     pos@+1 pos@+2, pos pos@-1 pos@+1, pos pos@-1 pos@-2, pos pos@+1 pos@+2, word, word@-1, word@+1,
     word@-2, word@+2, word pos, word pos@-1, word pos@+1, pos word@-1, pos word@+1, word word@-1,
@@ -56,7 +52,7 @@ SEG_FEATURES = {
         news_sure guessed_sure, news_place@-1, news_place@+1, guessed_place@-1, guessed_place@+1,
         mark guessed_tag, mark case guessed_sure, mark bare_guess""",
 }
-SEG_TEMPLATES = listed(*SEG_FEATURES.values())
+SEG_TEMPLATES = listed_templates(*SEG_FEATURES.values())
 
 
 class Stage:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from nerlab.corpus.lines import LINE
 from nerlab.corpus.segmenting import Segmented, in_sentences, line_openings, locate
-from nerlab.corpus.tokens import CLITIC, EMOJI_MARKS, INVISIBLE, LETTER, TITLES
+from nerlab.corpus.tokens import CLITIC, EMOJI_MARKS, LETTER, TITLES, spaced_tokens
 
 ADDRESS = r"""(?:
     (?i:https?://|www\.) [^\s<>"]{0,2000} [\w/]
@@ -41,13 +41,8 @@ MARKED = re.compile(
 )
 
 
-def spaced_tokens(text: str) -> list[str]:
-    """The tokens, each with the space before it."""
-    return SPACED_TOKEN.findall((text if text.isascii() else INVISIBLE.sub(" ", text)).rstrip())
-
-
 def tokenise_tweet(text: str) -> list[str]:
-    return list(map(str.lstrip, spaced_tokens(text)))
+    return list(map(str.lstrip, spaced_tokens(text, SPACED_TOKEN)))
 
 
 def mark_of(word: str) -> int:
@@ -66,6 +61,6 @@ def generalised(word: str) -> str:
 
 def segment_tweets(texts: Sequence[str]) -> Segmented:
     """Cut all the texts at once; each line is a tweet."""
-    tokens, _ = locate(list(map(spaced_tokens, texts)))
+    tokens, _ = locate([spaced_tokens(text, SPACED_TOKEN) for text in texts])
     lines = [[0] if t.isprintable() else [m.start() for m in LINE.finditer(t)] for t in texts]
     return in_sentences(tokens, line_openings(tokens, lines))

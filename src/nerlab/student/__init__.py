@@ -1,0 +1,1 @@
+"""The bundled model: a small network that has learnt from a transformer, and runs on NumPy."""
