@@ -51,9 +51,9 @@ def our_names() -> list[str]:
     return sift_phrases(harvest_phrases(DATA / "wiki_pages", WORKERS).phrases)[0]
 
 
-def soup_names() -> list[str]:
+def soup_names(pages: Path = DATA / "wiki_pages") -> list[str]:
     raw: Counter[str] = Counter()
-    for file in page_files(DATA / "wiki_pages"):
+    for file in page_files(pages):
         for title, text in read_pages(file):
             links = BeautifulSoup(html.unescape(text), "html.parser").find_all("a", href=True)
             inner = [a for a in links if not a["href"].startswith(("%23", "http"))]

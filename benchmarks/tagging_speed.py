@@ -1,7 +1,7 @@
-"""Time the bundled model beside spaCy, a plain CRF and BERT, all on one core (Linux).
+"""Time the bundled model beside spaCy and a plain CRF, all on one core (Linux).
 
-usage: python benchmarks/tagging_speed.py SPACY_PYTHON [BERT_PYTHON]
-The arguments are interpreters that have spaCy with en_core_web_sm, and transformers with PyTorch.
+usage: python benchmarks/tagging_speed.py SPACY_PYTHON
+The argument is an interpreter that has spaCy with en_core_web_sm.
 """
 
 import json
@@ -59,7 +59,7 @@ def compare(name: str, ours: float, peer: str, theirs: float) -> None:
     print(f"{name}: {ours:,.0f} tokens/s; {peer} {theirs:,.0f}; {ours / theirs:.1f}x", flush=True)
 
 
-def main(spacy: str, bert: str | None, scratch: Path) -> None:
+def main(spacy: str, scratch: Path) -> None:
     data, file = download_folder(), scratch / "texts.json"
     train, test = (nerlab.read_conll(data / f"conll2003/{s}.txt") for s in ("train", "test"))
     with zipfile.ZipFile(data / "nltk_data/corpora/reuters.zip") as archive:
@@ -70,9 +70,6 @@ def main(spacy: str, bert: str | None, scratch: Path) -> None:
     for name, texts in corpora.items():
         ours, theirs = rates([(sys.executable, "nerlab"), (spacy, "spacy")], texts, file, 5)
         compare(name, ours, "spaCy", theirs)
-        if bert and texts is stories:
-            [theirs] = rates([(bert, "bert")], texts[::8], file, 1)
-            compare(name, ours, "BERT, on every 8th story,", theirs)
 
     # Its speed does not depend on how long it was trained.
     plain, part = (
@@ -93,13 +90,10 @@ def main(spacy: str, bert: str | None, scratch: Path) -> None:
     ours = seconds(lambda: run(COMMAND, "tag", text=SENTENCE), 5)
     theirs = seconds(lambda: run(spacy, TIMER, "spacy", file), 5)
     print(f"One sentence, whole process: {ours:.2f} s; spaCy {theirs:.2f} s; {ours / theirs:.2f}")
-    text = "\n\n".join(news * 4)
-    taken, tokens = seconds(lambda: run(COMMAND, "tag", text=text), 1), len(tokenise(text))
-    print(f"nerlab tag, {tokens:,} tokens to JSON, whole process: {tokens / taken:,.0f} tokens/s")
 
 
 if __name__ == "__main__":
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     os.environ["OMP_NUM_THREADS"] = "1"
     with tempfile.TemporaryDirectory() as folder:
-        main(sys.argv[1], (sys.argv[2:] or [None])[0], Path(folder))
+        main(sys.argv[1], Path(folder))

@@ -1,10 +1,15 @@
 import os
+import signal
+import subprocess
+import sys
 import threading
+from contextlib import suppress
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from types import SimpleNamespace
 
+import psutil
 import pytest
 
 from nerlab import load, read_conll
@@ -80,3 +85,21 @@ def bundled():
 @pytest.fixture(scope="session")
 def lexicon(bundled):
     return bundled.content["resources"]
+
+
+@pytest.fixture
+def launch(tmp_path, monkeypatch):
+    """Starts the command as a terminal does, in a process group of its own."""
+    monkeypatch.chdir(tmp_path)
+    started = []
+
+    def start(*args, **options):
+        pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE) | options
+        command = [Path(sys.executable).with_name("nerlab"), *map(str, args)]
+        started.append(psutil.Popen(command, start_new_session=True, **pipes))
+        return started[-1]
+
+    yield start
+    for process in started:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)

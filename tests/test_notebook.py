@@ -50,10 +50,13 @@ def without_package_or_network(tmp_path_factory):
 def sample_run(root, tmp_path_factory):
     folder = tmp_path_factory.mktemp("project")
     (folder / NOTEBOOK).write_text(notebook_text(weave(root)), encoding="utf-8")
-    path = run_project(folder, sample=True)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("NERLAB_RESULTS_FOLDER", str(folder / "kept"))
+        path = run_project(folder, sample=True)
     exports = path.parent / "exports"
     return SimpleNamespace(
         notebook=read_notebook(path),
+        kept=folder / "kept",
         results=json.loads((exports / "results.json").read_text()),
         script=exports / "Project2_Notebook.py",
         page=BeautifulSoup((exports / "Project2_Notebook.html").read_bytes(), "html.parser"),
@@ -69,6 +72,8 @@ def test_the_sample_run_is_whole_marked_and_quiet(sample_run):
     assert len(results["rnn_grid"]) == 24
     assert len(results["strong_ablation"]) == 8
     assert results["strong_best"]["test_f1"] > 0.4
+    assert len(results["deep_ablation"]) == len(results["deep_gains"]) == 4
+    assert results["deep_best"]["test_f1"] > 0.3
     assert [row["scheme"] for row in results["schemes"]] == ["IO", "BIO", "BIOES"]
     assert not {"windows", "token_classifier"} & results.keys()  # they need downloads
     for row in results["rnn_grid"]:
@@ -123,11 +128,31 @@ def test_the_script_prints_everything_and_gives_the_same_scores(
     assert done.stdout.count("\n\n") > 40
     assert ("all_models" in results) == extras
     if extras:
-        assert (len(results["windows"]), len(results["all_models"])) == (11, 8)
+        assert (len(results["windows"]), len(results["all_models"])) == (11, 9)
         assert "throughput kbps" in (tmp_path / "token_classifier_performance.txt").read_text()
     assert "RNN: classification report on test" in done.stdout
     assert not re.search(r"<IPython|<table|object at 0x", done.stdout)
     assert len(list(tmp_path.glob("figures/*.png"))) == (6 if extras else 4)
+
+
+def test_a_run_that_was_cut_off_goes_on_from_its_finished_models(
+    root, sample_run, sample, tmp_path
+):
+    """In a new kernel, with the extra chapters off, one model missing and one cut off."""
+    shutil.copytree(sample, tmp_path, dirs_exist_ok=True)
+    shutil.copytree(sample_run.kept, tmp_path / "kept")
+    first = sorted(sample_run.kept.iterdir(), key=lambda path: path.stat().st_mtime_ns)[:2]
+    (tmp_path / "kept" / first[0].name).unlink()
+    (tmp_path / "kept" / first[1].name).write_bytes(first[1].read_bytes()[:-99])
+    settings = {"NERLAB_SAMPLE": "1", "NERLAB_EXTRAS": "0", "NERLAB_RESULTS_FOLDER": "kept"}
+    execute(notebook := weave(root), tmp_path, settings)
+    output = "".join(map(printed, code_cells(notebook)))
+    kept = [line.endswith("(kept)") for line in re.findall(r"^\[\d+/\d+\] .*", output, re.M)]
+    assert (kept[:2], set(kept[2:])) == ([False, False], {True})
+    results = json.loads((tmp_path / "results.json").read_text())
+    assert "deep_best" not in results
+    for key in ("crf_best", "crf_weights", "rnn_best", "rnn_curves", "mistakes"):
+        assert results[key] == sample_run.results[key]
 
 
 def test_missing_data_stops_the_script_at_once(root, tmp_path):
@@ -158,7 +183,7 @@ def test_an_edit_and_a_21st_feature_take_effect_in_a_live_kernel(root, sample, t
     notebook = v4.new_notebook()
     notebook.cells = [*cells[:end], probes[0], *edited, probes[1]]
     shutil.copytree(sample, tmp_path, dirs_exist_ok=True)
-    execute(notebook, tmp_path, {"NERLAB_SAMPLE": "1"})
+    execute(notebook, tmp_path, {"NERLAB_SAMPLE": "1", "NERLAB_RESULTS_FOLDER": "kept"})
     before, after = (dict(json.loads(printed(cell))) for cell in probes)
     assert list(after) == [*before, "length"]
     assert after["stem"] < before["stem"]

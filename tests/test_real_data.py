@@ -20,7 +20,8 @@ from nerlab.gazetteer.rules import sift_phrases
 from nerlab.models.compiled_crf import CompiledCrf
 from nerlab.models.crf import CrfTagger
 from nerlab.models.crf_weights import compile_weights
-from nerlab.models.strong_crf import StrongCrf, open_crfsuite
+from nerlab.models.crfsuite_training import open_crfsuite
+from nerlab.models.strong_crf import StrongCrf
 from nerlab.models.viterbi import viterbi
 from nerlab.resources.conll_source import CONLL_SHA256, own_splits
 from nerlab.resources.tweet_source import tweet_files

@@ -9,7 +9,11 @@ from nerlab.resources.nltk_source import NLTK_PACKAGES, find_nltk_data
 
 
 def test_what_is_missing_is_fetched_once_or_explained(tmp_path, monkeypatch):
-    monkeypatch.setattr("nltk.download", lambda *_, **__: False)
+    def cut_off(package, folder, **_):
+        Path(folder, NLTK_PACKAGES[package]).mkdir(parents=True)
+        return False
+
+    monkeypatch.setattr("nltk.download", cut_off)
     with pytest.raises(DataUnavailable, match="could not fetch averaged.* Do without."):
         find_nltk_data(tmp_path, "Do without.")
 

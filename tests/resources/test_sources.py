@@ -125,6 +125,31 @@ def test_a_silent_server_times_out(monkeypatch):
             find_conll(DATA, CACHE)
 
 
+def test_an_archive_cannot_write_outside_its_folder(web, tmp_path):
+    with tarfile.open(web.folder / "wiki.tar.gz", "w:gz") as tar:
+        for top, number in (("../..", 2), (str(tmp_path / "outside"), 9)):
+            member = tarfile.TarInfo(f"{top}/lang_model/enwiki/text/{number}")
+            member.size = len(ARTICLES[number])
+            tar.addfile(member, io.BytesIO(ARTICLES[number].encode()))
+    before = set(tmp_path.parent.rglob("*"))
+    find_pages(WIKI, CACHE, workers=1)
+    made = {path.relative_to(tmp_path) for path in set(tmp_path.parent.rglob("*")) - before}
+    assert made == {CACHE, CACHE / "wiki_pages", CACHE / "wiki_pages/wiki_00.jsonl.gz"}
+
+
+def test_two_first_runs_at_once_both_get_their_pages(monkeypatch):
+    convert = wiki_source.convert_archive
+
+    def overtaken(*arguments):
+        convert(*arguments)
+        monkeypatch.setattr(wiki_source, "convert_archive", convert)
+        find_pages(WIKI, CACHE, workers=1)
+
+    monkeypatch.setattr(wiki_source, "convert_archive", overtaken)
+    assert find_pages(WIKI, CACHE, workers=1).sha256 == sha256(PAGE_LINES)
+    assert [path.name for path in CACHE.iterdir()] == ["wiki_pages"]
+
+
 def test_changed_pages_are_refused():
     folder = find_pages(WIKI, CACHE, 1).path
     (folder / "wiki_00.jsonl.gz").write_bytes(gzip.compress(PAGE_LINES * 2))

@@ -1,6 +1,5 @@
 """What each command calls. Imports wait until they are needed, so that `--help` is instant."""
 
-import gc
 import json
 import os
 import sys
@@ -8,7 +7,7 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from nerlab.errors import DataUnavailable
+from nerlab.errors import DataUnavailable, InputError
 
 
 def score_lines(scores: dict[str, Any]) -> str:
@@ -23,34 +22,40 @@ def score_lines(scores: dict[str, Any]) -> str:
 
 
 def tag(args: Namespace) -> None:
-    gc.set_threshold(200_000)  # importing and tagging make many objects, and hardly any cycles
-    from nerlab.tagging.formats import tag_files
+    from nerlab.tagging.filtering import tag_files
     from nerlab.tagging.tagger import load
 
     terminal = sys.stdout.isatty()
     form = args.format or ("text" if terminal else "jsonl")
     if form == "text" and terminal and not os.getenv("NO_COLOR"):
         form = "colour"
-    for text in tag_files(load(args.model), args.files or ["-"], form, args.lines):
-        sys.stdout.buffer.write(text.encode(errors="replace"))
+    tagger = load(args.model)
+    threaded = tagger.content["kind"] == "transformer" and not args.scheduler  # has every core
+    workers = args.jobs or (1 if threaded else -1)
+    for output in tag_files(tagger, args.files or ["-"], form, args.lines, workers):
+        sys.stdout.buffer.write(output)
         sys.stdout.buffer.flush()
 
 
 def train(args: Namespace) -> str:
-    from nerlab.corpus.conll import read_conll
+    from nerlab.corpus.conll import conll_rows, read_conll, rows_to_documents
     from nerlab.tagging import training
     from nerlab.tagging.model_file import check_model_target
 
     check_model_target(args.output)
-    documents, valid = read_conll(args.file), args.valid and read_conll(args.valid)
-    tagger = training.train(
-        documents, valid, args.model, seed=args.seed, progress=True, vectors=args.vectors
-    )
+    documents = rows_to_documents(conll_rows(args.file, training.most_tokens(args.model)))
+    valid = args.valid and read_conll(args.valid)
+    options = {name: v for name in ("base", "epochs") if (v := getattr(args, name)) is not None}
+    if options and args.model != "transformer":
+        raise InputError(f"--{next(iter(options))} is only for --model transformer")
+    options |= {"seed": args.seed, "vectors": args.vectors, "checkpoint": args.output}
+    tagger = training.train(documents, valid, args.model, progress=True, **options)
     tagger.save(args.output)
     scores = "Too few sentences for a validation score, or for calibrated confidences."
     if tagger.validation:
         part = "each quarter in turn" if args.model == "tweets" else "a held-out tenth"
-        where = args.valid or f"{part}, by a trial model that did not see it"
+        judge = "the model, which" if args.model == "transformer" else "a trial model that"
+        where = args.valid or f"{part}, by {judge} did not see it"
         scores = f"Validation on {where}:\n{score_lines(tagger.validation)}"
     return f"{scores}\nWrote {args.output}."
 
@@ -71,7 +76,7 @@ def evaluate(args: Namespace) -> str:
 def experiment(args: Namespace) -> str:
     from nerlab.experiments.sweep import run_sweeps
 
-    return run_sweeps(args.configs, args.output)
+    return run_sweeps(args.configs, args.output, args.jobs or -1)
 
 
 def tweets(args: Namespace) -> str:
@@ -81,11 +86,11 @@ def tweets(args: Namespace) -> str:
 
 
 def bundle(args: Namespace) -> str:
-    from nerlab.tagging.bundling import build_bundled
+    from nerlab.distilling.bundling import build_bundled
     from nerlab.tagging.model_file import check_model_target
 
     check_model_target(args.output)
-    tagger = build_bundled(args.seed)
+    tagger = build_bundled(args.seed, args.teacher)
     tagger.save(args.output)
     return f"Validation:\n{score_lines(tagger.validation or {})}\nWrote {args.output}."
 
@@ -128,13 +133,15 @@ def stats(args: Namespace) -> str:
 
 
 def gazetteer(args: Namespace) -> str:
-    from joblib import cpu_count
+    from joblib import effective_n_jobs
 
-    from nerlab.files import replacing
+    from nerlab.files import check_writable, replacing
     from nerlab.gazetteer.links import harvest_phrases
     from nerlab.gazetteer.rules import sift_phrases
 
-    harvest = harvest_phrases(args.folder, workers=min(cpu_count(), 4))
+    check_writable(args.output)
+    folder = args.folder.absolute() if args.scheduler else args.folder
+    harvest = harvest_phrases(folder, effective_n_jobs(args.jobs or -1))
     names, _ = sift_phrases(harvest.phrases)
     with replacing(args.output) as draft:
         draft.write_bytes("".join(f"{name}\n" for name in names).encode())

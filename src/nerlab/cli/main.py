@@ -1,124 +1,66 @@
-"""The command line: its arguments, and errors as one line."""
+"""Running a command, with every fault as one line."""
 
+import gc
 import os
+import signal
 import sys
-from argparse import ArgumentParser
+from argparse import Namespace
 from collections.abc import Sequence
-from pathlib import Path
 
 from nerlab.cli import commands
-from nerlab.errors import InputError
-from nerlab.tagging.kinds import KINDS
+from nerlab.cli.arguments import build_parser
+from nerlab.cluster import on_cluster
+from nerlab.errors import InputError, worker_deaths_explained
+
+EXTRA_OF = dict.fromkeys(["dask", "distributed"], "cluster") | dict.fromkeys(
+    ["safetensors", "tokenizers", "torch", "transformers"], "transformer"
+)
 
 
-def seed(text: str) -> int:
-    if not 0 <= int(text) < 2**30:
-        raise ValueError
-    return int(text)
+def install_advice(module: str, args: Namespace) -> str:
+    for_notebook = args.command in (commands.run, commands.weave, commands.submit)
+    extra = "notebook" if for_notebook else EXTRA_OF.get(module, "baselines")
+    if args.command is commands.bundle:
+        extra = "notebook,transformer"
+    return f"{module} is missing; in the project's folder: pip install '.[{extra}]'"
 
 
-def build_parser() -> ArgumentParser:
-    parser = ArgumentParser(prog="nerlab", description="Named entity recognition for English.")
-    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
-
-    def command(name: str, summary: str) -> ArgumentParser:
-        subparser = subparsers.add_parser(name, help=summary, description=summary)
-        subparser.set_defaults(command=getattr(commands, name))
-        return subparser
-
-    tag = command("tag", "find the entities in raw text")
-    tag.add_argument("files", nargs="*", metavar="FILE", help="default: standard input")
-    tag.add_argument("--model", type=Path, help="default: the bundled model")
-    tag.add_argument(
-        "--format",
-        choices=["jsonl", "conll", "html", "text"],
-        help="default: text in a terminal, else jsonl",
-    )
-    tag.add_argument("--lines", action="store_true", help="take each line as a text of its own")
-
-    train = command("train", "fit a model to a CoNLL file, with any labels")
-    train.add_argument("file", type=Path)
-    train.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL")
-    train.add_argument("--model", choices=KINDS, default="crf", help="the kind; default: crf")
-    train.add_argument("--valid", type=Path, help="default: try on a held-out tenth first")
-    train.add_argument("--seed", type=seed, default=0)
-
-    evaluate = command("evaluate", "score a model, or a file of answers, against a CoNLL file")
-    evaluate.add_argument("gold", type=Path)
-    source = evaluate.add_mutually_exclusive_group()
-    source.add_argument("predicted", nargs="?", type=Path, help="the same tokens, with other tags")
-    source.add_argument("--model", type=Path, help="default: the bundled model")
-    source.add_argument("--paired", action="store_true", help="gold and answers are in one file")
-    evaluate.add_argument("--json", action="store_true", help="print one JSON object")
-    evaluate.add_argument("--report", type=Path, metavar="HTML", help="write an error analysis")
-    evaluate.add_argument("--train", type=Path, help="for the report: which names count as seen")
-    evaluate.add_argument("--corrected", type=Path, help="for the report: mended gold labels")
-
-    experiment = command("experiment", "run window classifiers as YAML files describe them")
-    experiment.add_argument("configs", nargs="+", type=Path, metavar="CONFIG.yaml")
-    experiment.add_argument("-o", "--output", type=Path, help="a folder for the table and plot")
-
-    tweets = command("tweets", "run the study of the tweet pipeline, and write its tables")
-    tweets.add_argument(
-        "-o", "--output", type=Path, default="docs/tweets.md", help="default: docs/tweets.md"
-    )
-    tweets.add_argument(
-        "--seeds", type=int, choices=range(1, 11), default=2, metavar="1..10", help="default: 2"
-    )
-    for learner in (train, tweets):
-        learner.add_argument(
-            "--vectors",
-            default="glove-wiki-gigaword-50",
-            help="for the window and tweet models: a gensim.downloader model, or a file",
-        )
-
-    run = command("run", "execute the notebook as it stands, then export it")
-    data = run.add_mutually_exclusive_group()
-    data.add_argument("--sample", action="store_true", help="use the sample; write to build/sample")
-    data.add_argument("--or-sample", action="store_true", help="use it only if a download fails")
-
-    submit = command("submit", "write the zip to hand in")
-    submit.add_argument("notebook", nargs="?", type=Path, default="Project2_Notebook.ipynb")
-    submit.add_argument("--student-id", required=True, help="five digits")
-    submit.add_argument("--colab-link", help="default: the link in colab_link.txt")
-
-    weave = command("weave", "build the notebook from notebook/ and src/")
-    weave.add_argument("--check", action="store_true", help="exit 1 if it or its outputs are stale")
-
-    stats = command("stats", "count what a CoNLL file holds")
-    stats.add_argument("file", type=Path)
-    stats.add_argument("--json", action="store_true", help="print one JSON object")
-
-    gazetteer = command("gazetteer", "list the names in Wikipedia pages")
-    gazetteer.add_argument("folder", type=Path, help="a folder, zip or file of pages")
-    gazetteer.add_argument("-o", "--output", type=Path, required=True, help="one name a line")
-
-    bundle = command("bundle", "rebuild the bundled model from the public data")
-    bundle.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL")
-    bundle.add_argument("--seed", type=seed, default=0)
-    return parser
+def drop_unwritable_output() -> None:
+    """Python would try again at exit, and print a second error."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     args = build_parser().parse_args(argv)
+    gc.set_threshold(200_000)  # importing and reading make many objects, and hardly any cycles
+    # `kill` is taken as Ctrl-C, so that workers stop and drafts are removed.
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        if (answer := args.command(args)) is not None:
+        with on_cluster(args.scheduler), worker_deaths_explained():
+            answer = args.command(args)
+        if answer is not None:
             encoding = sys.stdout.encoding  # a narrow one must not lose the whole answer
             print(answer.encode(encoding, "replace").decode(encoding), flush=True)
         return 0
     except BrokenPipeError:  # the reader, such as `head`, has had enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        drop_unwritable_output()
         return 141
     except InputError as error:
         message = str(error)
     except OSError as error:
+        drop_unwritable_output()
         message = f"{error.filename2 or error.filename or 'error'}: {error.strerror or error}"
+    except MemoryError:
+        message = "out of memory"
     except ModuleNotFoundError as error:
-        learners = (commands.train, commands.experiment, commands.tweets)
-        extra = "baselines" if args.command in learners else "notebook"
-        message = f"{error.name} is missing; in the project's folder: pip install '.[{extra}]'"
+        message = install_advice(str(error.name).partition(".")[0], args)
     except KeyboardInterrupt:
         print("nerlab: interrupted", file=sys.stderr)
         return 130
+    finally:
+        signal.signal(signal.SIGTERM, before)
     print(f"nerlab: {message}", file=sys.stderr)
     return 1

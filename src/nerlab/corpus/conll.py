@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
 from sys import intern
 
@@ -13,6 +13,7 @@ from nerlab.files import decode
 
 MAX_CONLL_BYTES = 100_000_000  # thirty times CoNLL-2003's training set
 COLUMN = re.compile(r"[^ \t]+")  # not str.split(), which also cuts at a no-break space
+TOKEN_LINE = re.compile(r"^[^\S\n]*+(?!-DOCSTART-)\S", re.MULTILINE | re.IGNORECASE)
 ENTITY_TAG = re.compile(r"O|[BIESLU]-\w\S*", re.IGNORECASE)
 BARE_TYPE = re.compile(r"[^\W\d]\S+")  # two characters or more: not `O`, `B`, `I` or a typed `0`
 
@@ -50,11 +51,16 @@ def token_rows(rows: list[list[str]]) -> list[tuple[int, list[str]]]:
     return [(number, row) for number, row in enumerate(rows, 1) if is_token_row(row)]
 
 
-def conll_rows(path: Path) -> list[list[str]]:
+def conll_rows(path: Path, most_tokens: int | None = None) -> list[list[str]]:
     """Split a file into rows of columns, and check every token's row."""
-    if path.stat().st_size > MAX_CONLL_BYTES:
+    with path.open("rb") as file:
+        data = file.read(MAX_CONLL_BYTES + 1)  # a pipe has no size to ask for
+    if len(data) > MAX_CONLL_BYTES:
         raise InputError(f"{path}: larger than the limit of {MAX_CONLL_BYTES // 10**6} MB")
-    lines = decode(path.read_bytes()).replace("\ufeff", "").split("\n")
+    text = decode(data).replace("\ufeff", "")
+    if most_tokens and next(islice(TOKEN_LINE.finditer(text), most_tokens, None), None):
+        raise InputError(f"{path}: over the limit of {most_tokens:,} tokens")
+    lines = text.split("\n")
     return checked_rows(path, [COLUMN.findall(line) if line.strip() else [] for line in lines])
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from nerlab.corpus.tokens import tokenise
 
-LINE = re.compile(r"([^\n\r\f\v\x85\u2028\u2029]*+)(?:\r*+\n|[\r\f\v\x85\u2028\u2029]|\Z)")
+LINE = re.compile(r"([^\n\r\f\v\x85\u2028\u2029]*+)(?:\r?\r?\n|[\r\f\v\x85\u2028\u2029]|\Z)")
 STOPS = (".", "!", "?", ":", "…")
 CLOSERS = "\"'”’»)] \t"
 WIDEST_WRAP = 120  # characters; no editor or mail program wraps at more
@@ -18,14 +18,14 @@ CUTS = [
 
 def runs_on(line: str, following: str, width: int) -> bool:
     """In prose that is wrapped at about `width`, does this line's sentence go on in the next?"""
-    next_word = following.split(maxsplit=1)[0]
     if line.rstrip(CLOSERS).endswith(STOPS):
         last = tokenise(line.rsplit(maxsplit=1)[-1])
         return bool(last) and last[-1][0].isalpha() and last[-1][-1] == "."  # Mr. or U.S.
-    if next_word in ("-", "*", "•"):
-        return False
+    if (following := following.lstrip())[0].islower():
+        return True
+    next_word = following.split(maxsplit=1)[0]
     # A heading stops although the next word would have fitted.
-    return next_word[0].islower() or len(line) + 1 + len(next_word) > width - RAGGED_EDGE
+    return next_word not in ("-", "*", "•") and len(line) + 1 + len(next_word) > width - RAGGED_EDGE
 
 
 def joined_lines(paragraph: list[re.Match[str]]) -> Iterator[tuple[int, int]]:

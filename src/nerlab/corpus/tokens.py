@@ -34,10 +34,10 @@ SPACED_TOKEN = re.compile(
 INVISIBLE = re.compile(r"[\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
 
 
-def spaced_tokens(text: str) -> list[str]:
+def spaced_tokens(text: str, pattern: re.Pattern[str] = SPACED_TOKEN) -> list[str]:
     """The tokens, each with the space before it: `He didn't.` gives `He`, ` did`, `n't`, `.`."""
     visible = text if text.isascii() else INVISIBLE.sub(" ", text)
-    return SPACED_TOKEN.findall(visible.rstrip())
+    return pattern.findall(visible.rstrip())
 
 
 def tokenise(text: str) -> list[str]:

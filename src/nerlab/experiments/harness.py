@@ -4,13 +4,16 @@ import gc
 import time
 import warnings
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import pandas as pd
 from joblib import Parallel, delayed
 
 from nerlab.corpus.types import Document, Entity, Prediction
+from nerlab.errors import worker_deaths_explained
 from nerlab.evaluation.scores import entity_scores
+from nerlab.experiments.shelf import shelf_paths, shelve, shelved
 from nerlab.models.tagger import Tagger
 
 Model = TypeVar("Model", bound=Tagger)
@@ -49,21 +52,30 @@ def fit_in_worker(tagger: Tagger, train: list[Document], valid: list[Document]) 
 
 
 def run_trials(
-    taggers: Mapping[str, Model], train: list[Document], valid: list[Document], workers: int
+    taggers: Mapping[str, Model],
+    train: list[Document],
+    valid: list[Document],
+    workers: int,
+    folder: Path | None = None,
 ) -> dict[str, Trial[Model]]:
-    """Fit every tagger, `workers` at a time, with a line of progress for each."""
+    """Fit every tagger, `workers` at a time. A `folder` keeps each, for a run that is cut off."""
     # joblib replaces a worker that has grown, as loading TensorFlow makes it. No work is lost.
     warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+    paths = shelf_paths(folder, taggers, train, valid, fit_in_worker) if folder else {}
     # The last models of a study are the largest; starting with them keeps every core busy.
-    names, trials = list(reversed(list(taggers))), dict[str, Trial[Model]]()
-    jobs = (delayed(fit_in_worker)(taggers[name], train, valid) for name in names)
-    outcomes = Parallel(workers, return_as="generator", batch_size=1)(jobs)
-    for name, (learned, plain, scores, seconds) in zip(names, outcomes, strict=True):
-        taggers[name].learned = learned
-        found = [[Entity(*entity) for entity in entities] for entities in plain]
-        trials[name] = Trial(taggers[name], found, scores, seconds)
-        progress = f"[{len(trials)}/{len(names)}] {name}: F1 {100 * scores['f1']:.2f}"
-        print(f"{progress} in {seconds:.0f} s", flush=True)
+    names, kept, trials = list(reversed(list(taggers))), shelved(paths), dict[str, Trial[Model]]()
+    jobs = [delayed(fit_in_worker)(taggers[n], train, valid) for n in names if n not in kept]
+    with worker_deaths_explained():
+        fresh = Parallel(workers, return_as="generator", batch_size=1)(jobs)
+        for name in names:
+            taggers[name].learned, plain, scores, seconds = outcome = kept.get(name) or next(fresh)
+            if folder and name not in kept:
+                shelve(outcome, paths[name])
+            found = [[Entity(*entity) for entity in entities] for entities in plain]
+            trials[name] = Trial(taggers[name], found, scores, seconds)
+            progress = f"[{len(trials)}/{len(names)}] {name}: F1 {100 * scores['f1']:.2f}"
+            print(f"{progress} in {seconds:.0f} s{' (kept)' * (name in kept)}", flush=True)
+        next(fresh, None)  # lets joblib see that all is done
     return {name: trials[name] for name in taggers}
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from joblib import cpu_count
+from joblib import effective_n_jobs
 
 from nerlab.corpus.conll import checked_rows, conll_rows, rows_to_documents, token_rows
 from nerlab.corpus.types import Document
@@ -19,7 +19,7 @@ from nerlab.evaluation.tables import readable, table_rows
 from nerlab.experiments.harness import run_trials
 from nerlab.experiments.study_plots import plot_windows
 from nerlab.experiments.sweep_config import read_sweep
-from nerlab.files import replacing
+from nerlab.files import check_writable, replacing
 from nerlab.models.window import WindowClassifier, WindowSettings, vector_table
 from nerlab.resources.conll_source import SPLIT_NAMES, downloaded_split, own_splits
 from nerlab.resources.folder import download_folder
@@ -66,7 +66,7 @@ def window_settings(run: Run) -> WindowSettings:
     return given._replace(hidden=hidden, one_against_rest=run.get("multi_class") == "ovr")
 
 
-def sweep_table(configs: list[Path]) -> pd.DataFrame:
+def sweep_table(configs: list[Path], jobs: int = -1) -> pd.DataFrame:
     """One row a run. Every file is read before the first model is trained."""
     documents, datasets = cache(task_documents), cache(dataset_files)
     vectors = cache(lambda path: vector_table(read_vectors(path)))
@@ -91,7 +91,7 @@ def sweep_table(configs: list[Path]) -> pd.DataFrame:
         taggers = {name: tagger for name, (_, tagger) in group.items()}
         data = (train + valid, test) if merged else (train, valid)
         with redirect_stdout(sys.stderr):  # progress
-            trials = run_trials(taggers, *data, workers=min(cpu_count(), len(taggers)))
+            trials = run_trials(taggers, *data, workers=min(effective_n_jobs(jobs), len(taggers)))
         for name, trial in trials.items():
             found = trial.found if merged else trial.tagger.predict(test)
             row = group[name][0] | {"valid_f1": None if merged else trial.f1}
@@ -101,11 +101,11 @@ def sweep_table(configs: list[Path]) -> pd.DataFrame:
     return pd.DataFrame(rows).sort_values("run").drop(columns="run")
 
 
-def run_sweeps(configs: list[Path], folder: Path | None) -> str:
+def run_sweeps(configs: list[Path], folder: Path | None, jobs: int = -1) -> str:
     """The results as text; a folder also gets them as JSON and as a plot."""
     if folder:
-        folder.mkdir(parents=True, exist_ok=True)
-    table = sweep_table(configs)
+        check_writable(folder / "experiment.json")
+    table = sweep_table(configs, jobs)
     if folder:
         with replacing(folder / "experiment.json") as draft:
             draft.write_text(json.dumps(table_rows(table), indent=1) + "\n", encoding="utf-8")

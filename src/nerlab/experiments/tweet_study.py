@@ -10,7 +10,7 @@ from joblib import Parallel, cpu_count, delayed
 from nerlab.corpus.types import Array
 from nerlab.errors import InputError
 from nerlab.experiments.tweet_trials import FOLDS, Row, fold_rows, split_rows
-from nerlab.files import decode, replacing
+from nerlab.files import check_writable, decode, replacing
 from nerlab.resources.folder import download_folder
 from nerlab.tagging.tagger import load
 from nerlab.tagging.training import note
@@ -86,6 +86,7 @@ def measure(seeds: int, vectors: str) -> dict[tuple[str, str], Array]:
 
 
 def run_study(path: Path, seeds: int, vectors: str) -> str:
+    check_writable(path)
     page_around_tables(path)  # to refuse before the work; it is read again, in case of edits since
     tables = table_text(measure(seeds, vectors))
     print(tables, flush=True)  # so that a failure to write loses nothing

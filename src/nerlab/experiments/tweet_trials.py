@@ -10,6 +10,7 @@ import numpy as np
 from nerlab.corpus.types import Array, Sentence
 from nerlab.evaluation.counts import ratios
 from nerlab.features.keys import text_keys
+from nerlab.features.strong import listed_templates
 from nerlab.models.decoding import Spans, are_right, true_spans
 from nerlab.tagging.tagger import load
 from nerlab.tweets.capitals import capital_clues, informativeness
@@ -18,7 +19,7 @@ from nerlab.tweets.corpora import TAGS_AS_IN_TWEETS, Lessons, identity
 from nerlab.tweets.decision import BOLDNESS
 from nerlab.tweets.evidence import TYPES, TweetEvidence
 from nerlab.tweets.groundwork import Groundwork
-from nerlab.tweets.stages import SEG_FEATURES, Stage, listed
+from nerlab.tweets.stages import SEG_FEATURES, Stage
 from nerlab.tweets.teaching import flat_tweets
 from nerlab.tweets.tokens import MARKS, mark_of
 from nerlab.tweets.topics import (
@@ -140,7 +141,7 @@ def entity_rows(training: Training, test: list[Sentence]) -> Iterator[Row]:
     for name, group in SEG_FEATURES.items():
         system, templates = (
             f"+ {name}" if templates else f"T-SEG, {name}",
-            templates + listed(group),
+            templates + listed_templates(group),
         )
         found = segmented(training, templates, evidence)
         yield "spans", system, untyped_counts(found, truth)

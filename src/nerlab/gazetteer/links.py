@@ -4,7 +4,6 @@ import html
 import re
 import unicodedata
 from collections import Counter
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,14 +15,14 @@ from nerlab.resources.page_files import page_files
 
 LINK = re.compile(
     r"""
-    a\ href="                           # after < or, as WikiExtractor escapes it, &lt;
+    a\ href=" (?: (?<=<.{8}) | (?<=&lt;.{8}) )   # after < or, as WikiExtractor escapes it, &lt;
     (?!                                 # not a link that leads...
         \# | %23                        # ...to a place in the same page,
       | / | \w+(?::|%3A)// | mailto     # ...to another site,
       | (?:File|Image|Category|Template|Help|Special|Portal|Wikipedia|Talk|User)
         (?::|%3A)                       # ...or to a page that is no article
     )
-    [^"\n]*+" [^>&\n]*+ (?:>|&gt;)      # the target, and the end of the opening tag
+    [^"\n]*+" [^<>&\n]*+ (?:>|&gt;)     # the target, and the end of the opening tag
     ( (?: [^<&\n]++ | <(?!/?a\b) | &(?!lt;/?a\b) )*+ )   # THE ANCHOR TEXT, up to the next a-tag
     (?:<|&lt;)/a                        # which must be the closing one
     """,
@@ -36,6 +35,7 @@ def clean_phrase(raw: str) -> str:
     """Undo the escaping (`AT&amp;amp;T`), and drop markup, quotes and a closing `(remark)`."""
     text = html.unescape(html.unescape(raw))
     text = re.sub(r"</?\w[^<>]*>|'{2,}", "", unicodedata.normalize("NFC", text))
+    text = text.encode(errors="replace").decode()  # JSON can hold half a character
     text = " ".join(text.split()).strip('"“”,;: ')
     return re.sub(r" \([^()]*\)$", "", text)
 
@@ -48,10 +48,12 @@ class Harvest(NamedTuple):
     phrases: Counter[str]
 
 
-def harvest_share(source: Path, worker: int, workers: int) -> tuple[int, Counter[str]]:
+def harvest_share(source: Path, files: int, worker: int, workers: int) -> tuple[int, Counter[str]]:
     """Count the pages and phrases in one worker's share of the files, one page at a time."""
     pages, phrases = 0, Counter[str]()
-    for file in islice(page_files(source), worker, None, workers):
+    if len(seen := list(page_files(source))) != files:  # a worker may be on another machine
+        raise InputError(f"{source}: a worker finds {len(seen)} files there, not {files}")
+    for file in seen[worker::workers]:
         for page in read_pages(file):
             phrases.update([page.title, *LINK.findall(page.text)])
             pages += 1
@@ -66,7 +68,9 @@ def harvest_phrases(source: Path, workers: int = 1) -> Harvest:
     """Count every title and every anchor text in a folder or zip."""
     if not source.exists():
         raise InputError(f"{source}: no such folder or file")
-    jobs = (delayed(harvest_share)(source, worker, workers) for worker in range(workers))
+    files = len(list(page_files(source)))
+    workers = max(min(workers, files), 1)
+    jobs = (delayed(harvest_share)(source, files, worker, workers) for worker in range(workers))
     pages, phrases = 0, Counter[str]()
     for count, share in Parallel(workers)(jobs):
         pages += count

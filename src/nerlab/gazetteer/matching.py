@@ -23,10 +23,11 @@ class Gazetteer:
 
     def __init__(self, names: Iterable[str]) -> None:
         """Index the names as they are written, and in capitals for headlines."""
-        self.keys = {match_key(name) for name in names}
-        self.keys |= {key.upper() for key in self.keys}
+        keys = list(map(match_key, names))
+        keys += [key.upper() for key in keys]
+        self.keys = set(keys)
         self.reach: dict[str, int] = {}  # for a first piece, the most pieces in a name
-        for key in self.keys:
+        for key in keys:
             first = key.partition(" ")[0]
             self.reach[first] = max(self.reach.get(first, 0), key.count(" ") + 1)
 

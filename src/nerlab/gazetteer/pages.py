@@ -63,6 +63,8 @@ def json_pages(file: Traversable, lines: Lines) -> Iterator[Page]:
         except json.JSONDecodeError as error:
             where = error.lineno if spread else number
             raise InputError(f"{file}, line {where}: not valid JSON: {error.msg}") from None
+        except (RecursionError, ValueError):
+            raise InputError(f"{file}, line {number}: JSON too deep or long for a page") from None
         for record in parsed if isinstance(parsed, list) else [parsed]:
             fields = {k.lower(): v for k, v in record.items()} if isinstance(record, dict) else {}
             title, text = fields.get("title"), fields.get("text")
@@ -74,7 +76,8 @@ def json_pages(file: Traversable, lines: Lines) -> Iterator[Page]:
 def doc_pages(file: Traversable, lines: Lines) -> Iterator[Page]:
     """Pages between `<doc title="...">` and `</doc>`, which only looks like XML."""
     for number, opening in lines:
-        header = re.match(r"""<doc\b[^>]*?\stitle=(["'])(.*?)\1(?:\s+\w+=.*?)?>""", opening, re.I)
+        tag = opening[: opening.rfind(">", 0, 5000) + 1]
+        header = re.match(r"""<doc\b[^>]*?\stitle=(["'])(.*?)\1(?:\s+\w+=.*?)?>""", tag, re.I)
         if not header:
             raise InputError(f'{file}, line {number}: expected <doc ... title="...">')
         body = [opening[header.end() :]]

@@ -30,6 +30,7 @@ def compiled_after(patience: int) -> Callable[[Loop], Loop]:
                         compiled.enable_caching()
             return (compiled or loop)(array, *others)
 
+        vars(call)["plain_loop"] = loop
         return cast(Loop, call)
 
     return decorate

@@ -9,7 +9,7 @@ from nerlab.corpus.schemes import entities_to_tags, tags_to_entities
 from nerlab.corpus.types import Document, Prediction, sentences_of
 from nerlab.errors import InputError
 from nerlab.features.kinds import Feature, featurize
-from nerlab.models.crfsuite_training import seed_crfsuite, sgd
+from nerlab.models.crfsuite_training import open_crfsuite, seed_crfsuite, sgd, written_model
 
 
 @dataclass
@@ -29,11 +29,16 @@ class CrfTagger:
             raise InputError("a CRF needs at least one training sentence")
         seed_crfsuite(self.seed)
         tags = [entities_to_tags(s.entities, len(s.words), self.scheme) for s in sentences]
-        # With all transitions, one that never occurs can get a negative weight.
-        crf = CRF(all_possible_transitions=True, **self.training)
-        self.learned = {"crf": crf.fit(featurize(sentences, self.features), tags)}
+
+        def train_into(file: str) -> None:
+            """With all transitions, one that never occurs can get a negative weight."""
+            crf = CRF(all_possible_transitions=True, model_filename=file, **self.training)
+            crf.fit(featurize(sentences, self.features), tags)
+
+        self.learned = {"model": written_model(train_into)}
 
     def predict(self, documents: list[Document]) -> Prediction:
         """Find each sentence's most probable tag sequence (Viterbi), and read its entities."""
         inputs = featurize(sentences_of(documents), self.features)
-        return [tags_to_entities(self.learned["crf"].predict_single(x)) for x in inputs]
+        crf = open_crfsuite(self.learned["model"])
+        return [tags_to_entities(crf.tag(tokens)) for tokens in inputs]

@@ -15,6 +15,7 @@ from nerlab.models.compiled_crf import pack_weights
 from nerlab.models.compiling import compiled_after
 from nerlab.models.marginals import tag_probabilities
 from nerlab.models.ranges import ranges
+from nerlab.models.rows import add_rows
 
 BATCH_TOKENS = 200
 LEAST_UPDATES = 400  # a small corpus gets smaller batches
@@ -37,16 +38,6 @@ class Examples(NamedTuple):
     truth: Array
     head_start: Array
     bounds: Array
-
-
-@compiled_after(20_000)
-def add_rows(rows: Array, weights: Array, scores: Array) -> None:
-    """Add to each token's scores the weights of its attributes; -1 is none."""
-    for token in range(len(rows)):
-        for row in rows[token]:
-            if row >= 0:
-                for tag in range(scores.shape[1]):
-                    scores[token, tag] += weights[row, tag]
 
 
 @compiled_after(20_000)

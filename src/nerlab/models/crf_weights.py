@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from nerlab.models.compiled_crf import pack_weights
-from nerlab.models.strong_crf import StrongCrf, open_crfsuite
+from nerlab.models.crfsuite_training import open_crfsuite
+from nerlab.models.strong_crf import StrongCrf
 
 
 def compile_weights(crf: StrongCrf, runs: Iterable[bytes], least: float = 0.0) -> dict[str, Any]:

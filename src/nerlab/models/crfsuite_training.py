@@ -1,8 +1,15 @@
-"""How CRFsuite trains."""
+"""How CRFsuite trains, and how its models are kept."""
 
 import ctypes
 import os
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any
+
+import pycrfsuite
+
+from nerlab.errors import InputError
 
 
 def sgd(c2: float = 0.1, epochs: int = 8, rate: float = 0.07) -> dict[str, Any]:
@@ -20,3 +27,21 @@ def lbfgs(c1: float, c2: float, iterations: int = 50) -> dict[str, Any]:
 def seed_crfsuite(seed: int) -> None:
     """SGD shuffles with the C library's generator, which takes seed 0 to mean 1."""
     ctypes.CDLL("ucrtbase" if os.name == "nt" else None).srand(seed + 1)
+
+
+def written_model(train_into: Callable[[str], Any]) -> bytes:
+    """The model that CRFsuite writes to a file. It ignores a full disk, so we check the end."""
+    with tempfile.TemporaryDirectory() as folder:
+        train_into(f"{folder}/model")
+        model = Path(folder, "model").read_bytes()
+    last_part = model[int.from_bytes(model[44:48], "little") :]  # it states its name and size
+    if last_part[:8] != b"AFRF" + len(last_part).to_bytes(4, "little"):
+        raise InputError(f"no room for a CRF's weights in {tempfile.gettempdir()}")
+    return model
+
+
+def open_crfsuite(model: bytes) -> Any:
+    """CRFsuite's tagger. It reads `model` in place, so keep that for as long as it is used."""
+    tagger = pycrfsuite.Tagger()
+    tagger.open_inmemory(model)
+    return tagger

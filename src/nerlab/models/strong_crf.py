@@ -1,10 +1,8 @@
 """A CRF over templates, trained by CRFsuite."""
 
-import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,14 +14,7 @@ from nerlab.corpus.schemes import entities_to_tags, tags_to_entities
 from nerlab.corpus.types import Array, Document, Prediction, sentences_of
 from nerlab.features.strong import strong_templates
 from nerlab.features.templates import ABSENT, Evidence, Lexicon
-from nerlab.models.crfsuite_training import seed_crfsuite, sgd
-
-
-def open_crfsuite(model: bytes) -> Any:
-    """CRFsuite's tagger. It reads `model` in place, so keep that for as long as it is used."""
-    tagger = pycrfsuite.Tagger()
-    tagger.open_inmemory(model)
-    return tagger
+from nerlab.models.crfsuite_training import open_crfsuite, seed_crfsuite, sgd, written_model
 
 
 def choose_attributes(keys: Array, in_entity: Array) -> dict[str, Array]:
@@ -76,10 +67,7 @@ class StrongCrf:
             trainer.append(tokens, truth)
         seed_crfsuite(self.seed)
         while True:
-            with tempfile.TemporaryDirectory() as folder:
-                trainer.train(f"{folder}/model")
-                model = Path(folder, "model").read_bytes()
-            yield model
+            yield written_model(trainer.train)
 
     def fit(self, train: list[Document], valid: list[Document]) -> None:
         """Train one model."""

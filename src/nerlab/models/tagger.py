@@ -8,7 +8,7 @@ from nerlab.corpus.types import Document, Prediction
 class Tagger(Protocol):
     """A model that learns from documents and then finds the entities in others."""
 
-    learned: dict[str, Any]  # all that `fit` found out: builtins, arrays and library objects
+    learned: dict[str, Any]  # all that `fit` found out: builtins and arrays
 
     def fit(self, train: list[Document], valid: list[Document]) -> None:
         """Learn from `train`; `valid` may only be used to choose when to stop."""

@@ -1,5 +1,6 @@
 """Downloading a file, with progress and a checksum."""
 
+import errno
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,6 +22,16 @@ def patient_sockets() -> Iterator[None]:
         yield
     finally:
         socket.setdefaulttimeout(before)
+
+
+def move_into_place(draft: Path, path: Path) -> None:
+    """Give a finished file or folder its name, unless another run has just done the same."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        draft.replace(path)
+    except OSError as error:
+        if error.errno not in (errno.ENOTEMPTY, errno.EEXIST):
+            raise
 
 
 def download(url: str, sha256: str | None, path: Path, remedy: str) -> Path:

@@ -20,9 +20,10 @@ MAX_PAGE_BYTES = 50_000_000  # the longest Wikipedia article is under 1 MB
 def page_files(source: Traversable) -> Iterator[Traversable]:
     """Every file in a folder or zip, at any depth, but for READMEs and what desktops leave."""
     if isinstance(source, Path) and source.suffix.lower() == ".zip" and source.is_file():
-        if not zipfile.is_zipfile(source):
-            raise InputError(f"{source}: not a whole zip file; is it still uploading?")
-        source = zipfile.Path(source)
+        try:
+            source = zipfile.Path(source)
+        except (zipfile.BadZipFile, NotImplementedError, ValueError):
+            raise InputError(f"{source}: not a whole zip file; is it still uploading?") from None
     if source.is_dir():
         clutter = (".", "readme", "__macosx", "thumbs.db", "desktop.ini")
         for child in sorted(source.iterdir(), key=lambda child: child.name):
@@ -45,7 +46,7 @@ def byte_blocks(file: Traversable) -> Iterator[bytes]:
                 if len(rest_of_line) == MAX_PAGE_BYTES:
                     raise InputError(f"{file}: a line is over {MAX_PAGE_BYTES // 10**6} MB long")
                 yield block + rest_of_line
-    except (OSError, EOFError, zlib.error, zipfile.BadZipFile) as error:
+    except (OSError, EOFError, RuntimeError, ValueError, zlib.error, zipfile.BadZipFile) as error:
         raise InputError(f"{file}: cannot be read: {error}") from None
 
 

@@ -30,7 +30,7 @@ class Vectors(NamedTuple):
 def vector_rows(vectors: Vectors | None) -> dict[str, int]:
     """The row of each lower-cased word; where `Apple` and `apple` both have one, the first."""
     words = vectors.words if vectors else []
-    return {words[row].lower(): row for row in reversed(range(len(words)))}
+    return dict(zip(map(str.lower, reversed(words)), reversed(range(len(words))), strict=True))
 
 
 def find_vectors(name: str, download_dir: Path) -> Source:

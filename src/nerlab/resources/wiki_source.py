@@ -9,7 +9,7 @@ from pathlib import Path
 
 from nerlab.errors import DataUnavailable, InputError
 from nerlab.resources.conll_source import Source
-from nerlab.resources.download import download
+from nerlab.resources.download import download, move_into_place
 from nerlab.resources.page_files import byte_blocks, page_files
 from nerlab.resources.wiki_conversion import convert_archive
 
@@ -39,10 +39,10 @@ def make_pages(folder: Path, remedy: str, workers: int) -> None:
         try:
             convert_archive(archive, draft, WIKI_PAGE_COUNT, workers)
         except (tarfile.TarError, gzip.BadGzipFile, EOFError, zlib.error):
-            archive.unlink()
+            archive.unlink(missing_ok=True)
             raise DataUnavailable(f"{WIKI_URL} arrived damaged; run again. {remedy}") from None
-        draft.replace(folder)
-    archive.unlink()
+        move_into_place(draft, folder)
+    archive.unlink(missing_ok=True)
 
 
 def downloaded_pages(download_dir: Path, remedy: str, workers: int) -> Source:

@@ -18,6 +18,7 @@ from nbclient.exceptions import CellExecutionError, DeadKernelError
 from nbformat import NotebookNode, v4
 
 from nerlab.errors import DataUnavailable, InputError
+from nerlab.files import check_writable
 from nerlab.submission.notebooks import (
     NOTEBOOK,
     code_cells,
@@ -26,7 +27,7 @@ from nerlab.submission.notebooks import (
     read_notebook,
     stamp,
 )
-from nerlab.submission.project import with_exports, write_together
+from nerlab.submission.project import SCRIPT, with_exports, write_together
 from nerlab.submission.weave import weave
 
 SAMPLE = Path(__file__).parents[1] / "resources" / "sample"
@@ -106,6 +107,8 @@ def run_project(root: Path, sample: bool = False) -> Path:
     if woven_from and (root / "notebook").is_dir() and woven_from != stamp(weave(root), "woven"):
         raise InputError(f"the source is newer than {NOTEBOOK}; run `nerlab weave` first")
 
+    for result in [root / "build" / "sample" / NOTEBOOK] if sample else [path, root / SCRIPT]:
+        check_writable(result)
     with tempfile.TemporaryDirectory() as scratch:
         results = Path(scratch, "exports", "results.json")
         settings = {"NERLAB_RESULTS": str(results), "NERLAB_SAMPLE": "1" if sample else ""}

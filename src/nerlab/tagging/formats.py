@@ -1,20 +1,15 @@
-"""Tagging a stream, and writing the result as JSON lines, CoNLL, HTML or marked text."""
+"""Writing tagged text as JSON lines, CoNLL, HTML or marked text."""
 
 import json
-import sys
 from bisect import bisect_left
-from collections.abc import Iterator
-from io import BufferedReader
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
-from pathlib import Path
-from typing import cast
 
 from nerlab.corpus.lines import logical_lines, passages
 from nerlab.corpus.marked_text import Entities, TextEntity
 from nerlab.corpus.schemes import entities_to_tags
 from nerlab.corpus.segmenting import PASSAGE_CHARACTERS
 from nerlab.corpus.types import Entity
-from nerlab.tagging.streams import line_groups, text_pieces
 from nerlab.tagging.tagger import TextTagger
 
 PAGE_START = (
@@ -70,42 +65,10 @@ def conll_lines(tagger: TextTagger, results: list[Entities]) -> str:
     return "".join(lines)
 
 
-def tag_stream(
-    tagger: TextTagger, stream: BufferedReader, file: str | None, form: str, by_line: bool
-) -> Iterator[str]:
-    """The output for one input, a bounded part at a time. `colour` is `text` with colours."""
-    name, line, by_line = file or "standard input", 1, by_line or tagger.finder.by_line
-    groups = line_groups(stream, name) if by_line else ([p] for p in text_pieces(stream, name))
-    for texts in groups:
-        results = list(tagger.pipe(texts))
-        if form == "conll":
-            yield conll_lines(tagger, results)
-            continue
-        if by_line:
-            records, line = list(enumerate(results, line)), line + len(results)
-        else:
-            records, line = list(split_lines(results[0], line)), line + texts[0].count("\n")
-        if form == "jsonl":
-            yield "".join(json_line(record, number, file) for number, record in records)
-        elif form == "html":
-            yield "".join(f"{record.to_html()}\n" for _, record in records)
-        else:
-            yield "".join(f"{record.to_terminal(form == 'colour')}\n" for _, record in records)
-
-
-def tag_files(tagger: TextTagger, files: list[str], form: str, by_line: bool) -> Iterator[str]:
-    """The output for all the inputs; `-` is standard input, read line by line if it is typed."""
-    for file in files:
-        if file != "-":
-            Path(file).stat()  # a wrong name stops the job before any output
-    yield PAGE_START if form == "html" else ""
-    for file in files:
-        if form == "conll" and files[1:]:
-            yield "-DOCSTART- O\n\n"
-        if file == "-":
-            stream = cast(BufferedReader, sys.stdin.buffer)
-            yield from tag_stream(tagger, stream, None, form, by_line or sys.stdin.isatty())
-        else:
-            with Path(file).open("rb") as stream:
-                yield from tag_stream(tagger, stream, file, form, by_line)
-    yield PAGE_END if form == "html" else ""
+def record_lines(records: Iterable[tuple[int, Entities]], file: str | None, form: str) -> str:
+    """Records with their line numbers, in any form but CoNLL. `colour` is `text` with colours."""
+    if form == "jsonl":
+        return "".join(json_line(record, number, file) for number, record in records)
+    if form == "html":
+        return "".join(f"{record.to_html()}\n" for _, record in records)
+    return "".join(f"{record.to_terminal(form == 'colour')}\n" for _, record in records)

@@ -2,18 +2,14 @@
 
 import hashlib
 import io
-import json
-import os
 import struct
 import zipfile
-import zlib
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
+from nerlab.archives import DAMAGED, from_archive, to_archive
 from nerlab.errors import InputError
-from nerlab.files import replacing
+from nerlab.files import check_writable, replacing
 
 MARK = b"nerlab model\r\n\x1a\n"  # a copy that rewrites line ends spoils the mark itself
 FORMAT_VERSION = 1
@@ -24,16 +20,7 @@ MAX_MODEL_BYTES = 2_000_000_000  # unpacked; the bundled model takes a hundredth
 def write_model(content: dict[str, Any], path: Path) -> None:
     """Save nested dicts and lists of JSON's types and NumPy arrays."""
     check_model_target(path)
-    arrays: list[Any] = []
-
-    def set_aside(array: np.ndarray[Any, Any]) -> dict[str, str]:
-        arrays.append(array)
-        return {"array": f"arr_{len(arrays) - 1}"}
-
-    outline = np.frombuffer(json.dumps(content, default=set_aside).encode(), np.uint8)
-    archive = io.BytesIO()
-    np.savez(archive, *arrays, outline=outline)  # unpacking would slow every start
-    body = archive.getvalue()
+    body = to_archive(content)
     with replacing(path) as draft:
         draft.write_bytes(HEADER.pack(MARK, FORMAT_VERSION, hashlib.sha256(body).digest()) + body)
 
@@ -46,11 +33,9 @@ def is_model(path: Path) -> bool:
 
 def check_model_target(path: Path) -> None:
     """Refuse, before any training, a place where a model cannot go or would replace other work."""
-    if path.exists() and path.stat().st_size and not is_model(path):
+    if path.is_file() and path.stat().st_size and not is_model(path):
         raise InputError(f"{path} exists and is not a model, so it stays; choose another name")
-    folder = next(parent for parent in path.absolute().parents if parent.exists())
-    if not (folder.is_dir() and os.access(folder, os.W_OK)):
-        raise InputError(f"{path}: cannot write in {folder}")
+    check_writable(path)
 
 
 def read_model(path: Path) -> dict[str, Any]:
@@ -68,13 +53,10 @@ def read_model(path: Path) -> dict[str, Any]:
     if hashlib.sha256(body).digest() != checksum:
         raise InputError(f"{path}: cut off or damaged (its checksum is wrong); copy it again")
     try:
-        with np.load(io.BytesIO(body), allow_pickle=False) as archive:
-            if sum(member.file_size for member in archive.zip.infolist()) > MAX_MODEL_BYTES:
+        with zipfile.ZipFile(io.BytesIO(body)) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_MODEL_BYTES:
                 raise too_large
-            content: dict[str, Any] = json.loads(
-                archive["outline"].tobytes(),
-                object_hook=lambda item: archive[item["array"]] if [*item] == ["array"] else item,
-            )
-    except (EOFError, KeyError, TypeError, ValueError, zipfile.BadZipFile, zlib.error) as error:
+        content: dict[str, Any] = from_archive(body)
+    except DAMAGED as error:
         raise InputError(f"{path}: not written by nerlab: {error}") from None
     return content

@@ -15,12 +15,13 @@ from nerlab.corpus.segmenting import PASSAGE_CHARACTERS
 from nerlab.corpus.types import Document, Entity, Prediction, sentences_of
 from nerlab.errors import InputError
 from nerlab.models.decoding import by_sentence
+from nerlab.tagging.bulk import shared_out
 from nerlab.tagging.casing import part_of
 from nerlab.tagging.finders import open_finder
 from nerlab.tagging.model_file import read_model, write_model
 
 BUNDLED = Path(__file__).with_name("english.model")
-BATCH_SCORES = 1_500_000  # tokens times tags at a time, which bounds the memory
+BATCH_SCORES = 800_000  # tokens times tags at a time, which bounds the memory
 Item = TypeVar("Item")
 
 
@@ -60,18 +61,15 @@ class TextTagger:
         """The entities of one text, in order."""
         return next(self.pipe([text]))
 
-    def pipe(self, texts: Iterable[str]) -> Iterator[Entities]:
-        """The entities of each text; far quicker than one call each, with the same results."""
+    def pipe(self, texts: Iterable[str], jobs: int = 1) -> Iterator[Entities]:
+        """The entities of each text; far quicker than one call each, with the same results.
+
+        `jobs` processes share a large input; -1 is one for each core.
+        """
         if isinstance(texts, str):
             raise TypeError("pipe takes many texts; for one, call the tagger itself")
-        limit = 5 * self.batch_tokens
-        for batch in batches(texts, text_length, limit):
-            results = list(map(Entities, batch))
-            pieces = (
-                (r, *piece) for r in results for piece in passages(r.source, PASSAGE_CHARACTERS)
-            )
-            for group in batches(pieces, lambda piece: len(piece[2]), 2 * limit):
-                self._tag_passages(group)
+        groups = batches(texts, text_length, 5 * self.batch_tokens)
+        for results in shared_out(self, TextTagger._tag_texts, groups, jobs):
             yield from results
 
     def predict(self, documents: list[Document]) -> Prediction:
@@ -88,6 +86,13 @@ class TextTagger:
     def save(self, path: str | Path) -> None:
         """Write one file with all that tagging needs."""
         write_model(self.content | {"validation": self.validation}, Path(path).expanduser())
+
+    def _tag_texts(self, texts: list[str]) -> list[Entities]:
+        results = list(map(Entities, texts))
+        pieces = ((r, *piece) for r in results for piece in passages(r.source, PASSAGE_CHARACTERS))
+        for group in batches(pieces, lambda piece: len(piece[2]), 10 * self.batch_tokens):
+            self._tag_passages(group)
+        return results
 
     def _tag_passages(self, pieces: list[tuple[Entities, int, str]]) -> None:
         results, offsets, texts = zip(*pieces, strict=True)

@@ -3,6 +3,7 @@
 import sys
 from functools import partial
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 from joblib import Parallel, cpu_count, delayed
@@ -18,7 +19,7 @@ from nerlab.models.crf_weights import compile_weights
 from nerlab.models.strong_crf import StrongCrf
 from nerlab.tagging.augmenting import disguised
 from nerlab.tagging.casing import lower_cased
-from nerlab.tagging.kinds import KINDS, open_model
+from nerlab.tagging.kinds import DEFAULT_BASE, DEFAULT_EPOCHS, KINDS, open_model
 from nerlab.tagging.tagger import TextTagger, load
 
 MAX_TRAINING_TOKENS = 2_000_000  # ten times CoNLL-2003; memory grows by about 2 kB a token
@@ -74,14 +75,18 @@ def fit_tagger(
     return TextTagger(content | {"known_names": known_names(train)})
 
 
-def check_size(documents: list[Document], most_tokens: int) -> None:
+def most_tokens(kind: str) -> int:
+    return MAX_TWEET_TOKENS if kind == "tweets" else MAX_TRAINING_TOKENS
+
+
+def check_size(documents: list[Document], kind: str) -> None:
     labels = entity_counts(documents)
     if not labels:
         raise InputError("the training data has no entities: every tag is O")
     if len(labels) > MAX_LABELS:
         raise InputError(f"the training data has {len(labels)} types; the limit is {MAX_LABELS}")
-    if corpus_counts(documents)["tokens"] > most_tokens:
-        raise InputError(f"the training data is over the limit of {most_tokens:,} tokens")
+    if corpus_counts(documents)["tokens"] > most_tokens(kind):
+        raise InputError(f"the training data is over the limit of {most_tokens(kind):,} tokens")
 
 
 def matching_valid(valid: list[Document], documents: list[Document]) -> list[Document]:
@@ -112,25 +117,33 @@ def train(
     seed: int = 0,
     progress: bool = False,
     vectors: str = "glove-wiki-gigaword-50",
+    base: str | Path = DEFAULT_BASE,
+    epochs: int = DEFAULT_EPOCHS,
+    checkpoint: str | Path | None = None,
     resources: Any = None,
 ) -> TextTagger:
     """Learn whatever types the documents have. `valid` sets only confidence and thresholds.
 
     Without it, trial models are judged on held-out parts, and the final one learns from all.
-    `vectors` is for the window and tweet models. `resources` is internal: what is known beforehand.
+    `vectors` is for the window and tweet models. `base` and `epochs` are for the transformer, which
+    can resume from files whose names begin with `checkpoint`. `resources` is internal.
     """
     if kind not in KINDS:
         raise InputError(f"{kind!r} is no kind of model; choose from {', '.join(KINDS)}")
     documents = [kept for document in documents if (kept := [s for s in document if s.words])]
-    check_size(documents, MAX_TWEET_TOKENS if kind == "tweets" else MAX_TRAINING_TOKENS)
+    check_size(documents, kind)
     valid = valid and matching_valid(valid, documents)
     if kind == "tweets":
         from nerlab.tagging.tweet_training import train_on_tweets
 
         say = partial(note, progress=progress)
         return train_on_tweets(documents, valid or [], resources or vectors, seed, say)
-    resources = resources or default_resources(kind, vectors)
     part, held = (documents, valid) if valid else hold_out(documents)
+    if kind == "transformer":
+        from nerlab.tagging.transformer_training import train_transformer
+
+        return train_transformer(part, held, str(base), epochs, seed, checkpoint, progress)
+    resources = resources or default_resources(kind, vectors)
     tagger = trial = fit_tagger(kind, resources, part, seed, progress)
     if held and not valid:
         tagger = fit_tagger(kind, resources, documents, seed, progress)

@@ -1,0 +1,114 @@
+"""The commands' arguments."""
+
+from argparse import ArgumentParser
+from pathlib import Path
+
+from nerlab.cli import commands
+from nerlab.tagging.kinds import DEFAULT_BASE, DEFAULT_EPOCHS, KINDS
+
+
+def seed(text: str) -> int:
+    if not 0 <= int(text) < 2**30:
+        raise ValueError
+    return int(text)
+
+
+def jobs(text: str) -> int:
+    if not 1 <= int(text) <= 1024:
+        raise ValueError
+    return int(text)
+
+
+def build_parser() -> ArgumentParser:
+    parser = ArgumentParser(prog="nerlab", description="Named entity recognition for English.")
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str) -> ArgumentParser:
+        subparser = subparsers.add_parser(name, help=summary, description=summary)
+        subparser.set_defaults(command=getattr(commands, name))
+        return subparser
+
+    tag = command("tag", "find the entities in raw text")
+    tag.add_argument("files", nargs="*", metavar="FILE", help="default: standard input")
+    tag.add_argument("--model", type=Path, help="default: the bundled model")
+    tag.add_argument(
+        "--format",
+        choices=["jsonl", "conll", "html", "text"],
+        help="default: text in a terminal, else jsonl",
+    )
+    tag.add_argument("--lines", action="store_true", help="take each line as a text of its own")
+
+    train = command("train", "fit a model to a CoNLL file, with any labels")
+    train.add_argument("file", type=Path)
+    train.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL")
+    train.add_argument("--model", choices=KINDS, default="crf", help="the kind; default: crf")
+    train.add_argument("--valid", type=Path, help="default: try on a held-out tenth first")
+    train.add_argument("--seed", type=seed, default=0)
+    train.add_argument(
+        "--base", help=f"for the transformer: a hub name or a folder; default: {DEFAULT_BASE}"
+    )
+    train.add_argument("--epochs", type=int, help=f"for the transformer; default: {DEFAULT_EPOCHS}")
+
+    evaluate = command("evaluate", "score a model, or a file of answers, against a CoNLL file")
+    evaluate.add_argument("gold", type=Path)
+    source = evaluate.add_mutually_exclusive_group()
+    source.add_argument("predicted", nargs="?", type=Path, help="the same tokens, with other tags")
+    source.add_argument("--model", type=Path, help="default: the bundled model")
+    source.add_argument("--paired", action="store_true", help="gold and answers are in one file")
+    evaluate.add_argument("--json", action="store_true", help="print one JSON object")
+    evaluate.add_argument("--report", type=Path, metavar="HTML", help="write an error analysis")
+    evaluate.add_argument("--train", type=Path, help="for the report: which names count as seen")
+    evaluate.add_argument("--corrected", type=Path, help="for the report: mended gold labels")
+
+    experiment = command("experiment", "run window classifiers as YAML files describe them")
+    experiment.add_argument("configs", nargs="+", type=Path, metavar="CONFIG.yaml")
+    experiment.add_argument("-o", "--output", type=Path, help="a folder for the table and plot")
+
+    tweets = command("tweets", "run the study of the tweet pipeline, and write its tables")
+    tweets.add_argument(
+        "-o", "--output", type=Path, default="docs/tweets.md", help="default: docs/tweets.md"
+    )
+    tweets.add_argument(
+        "--seeds", type=int, choices=range(1, 11), default=2, metavar="1..10", help="default: 2"
+    )
+    for learner in (train, tweets):
+        learner.add_argument(
+            "--vectors",
+            default="glove-wiki-gigaword-50",
+            help="for the window and tweet models: a gensim.downloader model, or a file",
+        )
+
+    run = command("run", "execute the notebook as it stands, then export it")
+    data = run.add_mutually_exclusive_group()
+    data.add_argument("--sample", action="store_true", help="use the sample; write to build/sample")
+    data.add_argument("--or-sample", action="store_true", help="use it only if a download fails")
+
+    submit = command("submit", "write the zip to hand in")
+    submit.add_argument("notebook", nargs="?", type=Path, default="Project2_Notebook.ipynb")
+    submit.add_argument("--student-id", required=True, help="five digits")
+    submit.add_argument("--colab-link", help="default: the link in colab_link.txt")
+
+    weave = command("weave", "build the notebook from notebook/ and src/")
+    weave.add_argument("--check", action="store_true", help="exit 1 if it or its outputs are stale")
+
+    stats = command("stats", "count what a CoNLL file holds")
+    stats.add_argument("file", type=Path)
+    stats.add_argument("--json", action="store_true", help="print one JSON object")
+
+    gazetteer = command("gazetteer", "list the names in Wikipedia pages")
+    gazetteer.add_argument("folder", type=Path, help="a folder, zip or file of pages")
+    gazetteer.add_argument("-o", "--output", type=Path, required=True, help="one name a line")
+
+    bundle = command("bundle", "rebuild the bundled model from the public data")
+    bundle.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL")
+    bundle.add_argument("--seed", type=seed, default=0)
+    bundle.add_argument(
+        "--teacher", type=Path, metavar="MODEL", help="a transformer; default: train one"
+    )
+
+    parser.set_defaults(scheduler=None)
+    for bulk in (tag, experiment, gazetteer):
+        where = bulk.add_mutually_exclusive_group()
+        where.add_argument("--jobs", type=jobs, metavar="N", help="processes; default: every core")
+        where.add_argument("--scheduler", metavar="ADDRESS", help="work on this Dask cluster")
+    return parser
