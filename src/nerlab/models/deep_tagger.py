@@ -17,7 +17,9 @@ from nerlab.models.rnn_inputs import length_batches
 from nerlab.models.rnn_training import Schedule, compiled_step
 from nerlab.resources.vectors import Vectors, vector_rows
 
-DEEP_SCHEDULE = Schedule(10, batch_tokens=1024, learning_rate=0.005, dropout=0.25, word_dropout=0.3)
+DEEP_SCHEDULE = Schedule(
+    10, batch_tokens=1024, learning_rate=0.005, dropout=0.25, word_dropout=0.3, warm_up=0
+)
 
 
 @dataclass
