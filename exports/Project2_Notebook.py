@@ -17,8 +17,8 @@
 #   them a list of names mined from Wikipedia;
 # - a **recurrent neural network** (RNN), which is given word vectors and finds its own features.
 # 
-# Chapters 6 and 7 go beyond the assignment, to a much stronger CRF and back to the classic
-# baselines. *My Report*, at the end, draws the conclusions.
+# Chapters 6 to 8 go beyond the assignment: to a much stronger CRF, to a network that has a CRF
+# inside it, and back to the classic baselines. *My Report*, at the end, draws the conclusions.
 # 
 # Choose *Run all*; it takes about twenty minutes on two CPU cores and needs no GPU. Every score is
 # a percentage. Cells headed *Plumbing* find files and draw tables; they are folded, and you can
@@ -30,6 +30,8 @@
 # your own, put `train.txt`, `valid.txt` and `test.txt` in `data/`, and Wikipedia pages in
 # `wiki_pages/`; in Colab it is enough to upload the three files and `wiki_pages.zip`. A folder may
 # be on Google Drive, such as `/content/drive/MyDrive/ner`, and then it outlasts Colab's machine.
+# With `RESULTS_FOLDER` there, a run that is disconnected goes on from its finished models when you
+# choose *Run all* again. After an edit, every study that it could affect is trained afresh.
 
 import os
 from pathlib import Path
@@ -39,10 +41,11 @@ DATA_DIR = Path(os.getenv("NERLAB_CONLL") or "data").expanduser()
 WIKI_DIR = Path(os.getenv("NERLAB_WIKI") or "wiki_pages").expanduser()
 DOWNLOAD_DIR = Path(os.getenv("NERLAB_DATA") or "~/.cache/nerlab").expanduser()
 RESULTS_FILE = Path(os.getenv("NERLAB_RESULTS") or "results.json").expanduser()
+RESULTS_FOLDER = os.getenv("NERLAB_RESULTS_FOLDER") or ""  # if set, keeps each finished model
 VECTORS = os.getenv("NERLAB_VECTORS") or "glove-wiki-gigaword-50"  # a gensim model, or a file
 SEED = int(os.getenv("NERLAB_SEED") or 0)
 WORKERS = int(os.getenv("NERLAB_WORKERS") or 2)  # models trained at once; each takes up to 1.5 GB
-EXTRA_CHAPTERS = (os.getenv("NERLAB_EXTRAS") or "1") == "1"  # chapters 6 and 7
+EXTRA_CHAPTERS = (os.getenv("NERLAB_EXTRAS") or "1") == "1"  # chapters 6 to 8
 SAMPLE_RUN = os.getenv("NERLAB_SAMPLE") == "1"  # set only by `nerlab run --sample`
 
 
@@ -66,7 +69,8 @@ if "google.colab" in sys.modules:
         print("Installing", ", ".join(absent))
         subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", *absent], check=True)
         invalidate_caches()
-    if "/content/drive/" in f"{DATA_DIR} {WIKI_DIR} {DOWNLOAD_DIR} {RESULTS_FILE} {VECTORS}":
+    named_paths = DATA_DIR, WIKI_DIR, DOWNLOAD_DIR, RESULTS_FILE, RESULTS_FOLDER, VECTORS
+    if "/content/drive/" in str(named_paths):
         import_module("google.colab.drive").mount("/content/drive")
 
 # One CPU thread a model: for networks this small, two models at once beat two threads on one,
@@ -83,6 +87,9 @@ if SAMPLE_RUN:
 
 # @title Plumbing: Errors that a user can mend.
 
+from collections.abc import Iterator
+from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager
 from typing import Any
 
 
@@ -98,12 +105,21 @@ class DataUnavailable(InputError):
     """An input is neither on this machine nor downloadable."""
 
 
+@contextmanager
+def worker_deaths_explained() -> Iterator[None]:
+    """Say in one line what joblib says in forty."""
+    try:
+        yield
+    except BrokenExecutor:
+        raise InputError("a worker was killed, most likely for lack of memory; use fewer") from None
+
+
 def explain_errors_briefly() -> None:
     """Let a script, too, show such an error as its message alone."""
 
     def report(kind: type[BaseException], error: BaseException, traceback: Any) -> None:
-        if isinstance(error, InputError):
-            print(f"error: {error}", file=sys.stderr)
+        if isinstance(error, (InputError, OSError, KeyboardInterrupt)):
+            print(f"error: {str(error) or 'interrupted'}", file=sys.stderr)
         else:
             sys.__excepthook__(kind, error, traceback)
 
@@ -153,9 +169,6 @@ def table_html(table: pd.DataFrame, caption: str, css_class: str = "results") ->
 
 # @title Plumbing: Reading text and writing files safely.
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from bs4 import UnicodeDammit
 
 
@@ -163,6 +176,15 @@ def decode(data: bytes) -> str:
     """Turn bytes into text with Unix line ends, however an editor saved them."""
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     return re.sub(r"\r\r?\n|\r", "\n", text) if "\r" in text else text
+
+
+def check_writable(path: Path) -> None:
+    """Refuse, before any long work, a place where its result could not go."""
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise InputError(f"{path}: cannot write in {folder}")
+    if path.is_dir():
+        raise InputError(f"{path}: is a folder; name a file")
 
 
 @contextmanager
@@ -173,6 +195,10 @@ def replacing(path: Path) -> Iterator[Path]:
     try:
         yield draft
         draft.replace(path)
+    except OSError as error:  # such as a full disk: name the file that the user knows
+        if error.filename in (None, str(draft)):
+            error.filename = str(path)
+        raise
     finally:
         draft.unlink(missing_ok=True)
 
@@ -217,8 +243,245 @@ def show_plot(figure: Figure, name: str) -> None:
             draft.write_bytes(png.getvalue())
 
 
+# @title Plumbing: Nested dicts and lists as bytes, without pickle: JSON, with arrays and bytes set aside.
+
+import zipfile
+import zlib
+
+import numpy as np
+
+DAMAGED = (
+    EOFError,
+    KeyError,
+    RecursionError,
+    TypeError,
+    ValueError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
+
+
+def to_archive(content: Any) -> bytes:
+    """A NumPy archive. An array that occurs twice is stored once."""
+    arrays: dict[int, tuple[str, Any]] = {}
+
+    def set_aside(item: Any) -> dict[str, str]:
+        """What stands in the JSON for an array, or for bytes."""
+        is_bytes = isinstance(item, bytes)
+        array = np.frombuffer(item, np.uint8) if is_bytes else np.asarray(item)
+        if array.dtype == object:
+            raise TypeError(f"a {type(item).__name__} cannot be stored")
+        name, _ = arrays.setdefault(id(item), (f"arr_{len(arrays)}", array))
+        return {"bytes" if is_bytes else "array": name}
+
+    outline = np.frombuffer(json.dumps(content, default=set_aside).encode(), np.uint8)
+    archive = io.BytesIO()  # not compressed: unpacking would slow every start
+    np.savez(archive, outline=outline, **dict(arrays.values()))
+    return archive.getvalue()
+
+
+def from_archive(data: bytes) -> Any:
+    """What `to_archive` was given, with tuples as lists. Anything else raises one of `DAMAGED`."""
+    with np.load(io.BytesIO(data), allow_pickle=False) as archive:
+        arrays = dict(archive)
+
+    def put_back(item: dict[str, Any]) -> Any:
+        """Undo `set_aside`."""
+        match item:
+            case {"array": str(name)} if len(item) == 1:
+                return arrays[name]
+            case {"bytes": str(name)} if len(item) == 1:
+                return arrays[name].tobytes()
+        return item
+
+    return json.loads(arrays["outline"].tobytes(), object_hook=put_back)
+
+
+# @title Plumbing: A hash of all that decides a result: data, settings, and every function that they can reach.
+
+import copyreg
+import dis
+import hashlib
+import uuid
+from collections.abc import Iterable
+from types import CodeType, FunctionType, ModuleType
+
+import joblib
+
+PLAIN_TYPES = {str, bytes, int, float, bool, type(None)}
+
+
+def is_installed(module_name: str) -> bool:
+    """A library's code is known by its name and version; only our own has to be read."""
+    top = module_name.partition(".")[0]
+    file = getattr(sys.modules.get(top), "__file__", None) or ""
+    return top != "__main__" and (top in sys.stdlib_module_names or "-packages" in file)
+
+
+def global_names(code: CodeType) -> list[str]:
+    """The global names that some code reads, its inner functions included."""
+    reads = ("LOAD_GLOBAL", "LOAD_NAME")
+    own = [step.argval for step in dis.get_instructions(code) if step.opname in reads]
+    return own + [n for c in code.co_consts if isinstance(c, CodeType) for n in global_names(c)]
+
+
+def ingredients(thing: Any) -> Iterable[Any]:
+    """What an object is made of. Line numbers are left out, since they change no result."""
+    if isinstance(thing, (list, tuple)):
+        return thing
+    if isinstance(thing, dict):
+        return [*thing, *thing.values()]
+    if isinstance(thing, np.ndarray):
+        return [thing.tolist() if thing.dtype == object else joblib.hash(thing, "sha1")]
+    if isinstance(thing, CodeType):
+        return thing.co_code, thing.co_consts, thing.co_names, thing.co_varnames
+    if isinstance(thing, (property, staticmethod, classmethod)):
+        return [thing.fget if isinstance(thing, property) else thing.__func__]
+    if isinstance(thing, (FunctionType, type, ModuleType)):
+        module, name = (
+            getattr(thing, "__module__", thing.__name__),
+            getattr(thing, "__qualname__", ""),
+        )
+        if is_installed(module) and "<" not in name:
+            return module, name
+        if isinstance(thing, FunctionType):
+            function = getattr(thing, "plain_loop", thing)  # compiled or not, it does the same
+            closure = [cell.cell_contents for cell in function.__closure__ or ()]
+            reached = [function.__globals__.get(n) for n in global_names(function.__code__)]
+            return (
+                function.__code__,
+                function.__defaults__,
+                function.__kwdefaults__,
+                closure,
+                reached,
+            )
+        members = {
+            name: member
+            for name, member in vars(thing).items()
+            if isinstance(member, FunctionType) or not name.startswith(("__", "_abc_"))
+        }
+        return getattr(thing, "__bases__", ()), members
+    reduce = copyreg.dispatch_table.get(type(thing))
+    state = reduce(thing) if reduce else thing.__reduce_ex__(4)  # as pickle would see it
+    if isinstance(state, str):
+        return state, getattr(thing, "__module__", ""), getattr(thing, "__wrapped__", None)
+    return [*state[:3], *(list(items or ()) for items in state[3:5])]
+
+
+def content_hash(thing: Any) -> str:
+    """The same in every process; for what cannot be looked into, different every time."""
+    seen: dict[int, tuple[Any, str]] = {}
+
+    def describe(part: Any) -> str:
+        """Each object is taken apart once."""
+        if type(part) in PLAIN_TYPES:
+            return repr(part)
+        if id(part) not in seen:
+            seen[id(part)] = part, f"circle {getattr(part, '__qualname__', '')}"
+            unordered = isinstance(part, (set, frozenset))
+            parts = sorted(map(describe, part)) if unordered else map(describe, ingredients(part))
+            text = ",".join([describe(type(part)), *parts])
+            seen[id(part)] = part, hashlib.sha256(text.encode()).hexdigest()
+        return seen[id(part)][1]
+
+    try:
+        return describe(thing)
+    except (TypeError, ValueError, RecursionError):
+        return uuid.uuid4().hex
+
+
+# @title Plumbing: The words of the field, as types.
+
+from typing import Any, NamedTuple
+
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+class Entity(NamedTuple):
+    """A name: the tokens from `start` up to but not including `end`, and its type."""
+
+    start: int
+    end: int
+    label: str
+
+
+class Sentence(NamedTuple):
+    """Words with their part-of-speech and chunk tags (empty if unknown) and true entities."""
+
+    words: tuple[str, ...]
+    pos: tuple[str, ...] = ()
+    chunks: tuple[str, ...] = ()
+    entities: tuple[Entity, ...] = ()
+
+    def text(self, entity: Entity) -> str:
+        """The words that an entity covers."""
+        return " ".join(self.words[entity.start : entity.end])
+
+
+Document = list[Sentence]
+Prediction = list[list[Entity]]  # what a model finds: one list of entities for each sentence
+
+
+def sentences_of(documents: Iterable[Document]) -> list[Sentence]:
+    """All the sentences of some documents, in order."""
+    return [sentence for document in documents for sentence in document]
+
+
+# @title Plumbing: What every model can do.
+
+from typing import Any, Protocol
+
+
+class Tagger(Protocol):
+    """A model that learns from documents and then finds the entities in others."""
+
+    learned: dict[str, Any]  # all that `fit` found out: builtins and arrays
+
+    def fit(self, train: list[Document], valid: list[Document]) -> None:
+        """Learn from `train`; `valid` may only be used to choose when to stop."""
+
+    def predict(self, documents: list[Document]) -> Prediction:
+        """Find the entities of every sentence."""
+
+
+# @title Plumbing: Keeping finished models in a folder, so that a run which was cut off can go on from them.
+
+from collections.abc import Mapping
+from contextlib import suppress
+from importlib import metadata
+
+
+def shelf_paths(folder: Path, taggers: Mapping[str, Tagger], *others: Any) -> dict[str, Path]:
+    """A file for each model. Any change to the study's code, settings or data renames them all."""
+    unfitted = {name: (type(t), vars(t) | {"learned": None}) for name, t in taggers.items()}
+    libraries = sorted(f"{d.name} {d.version}" for d in metadata.distributions())
+    study = content_hash((unfitted, others, libraries, sys.version))[:20]
+    return {name: folder / f"{study}-{index}.npz" for index, name in enumerate(taggers)}
+
+
+def shelved(paths: dict[str, Path]) -> dict[str, Any]:
+    """What is there and whole; the rest will be trained again."""
+    outcomes = {}
+    for name, path in paths.items():
+        with suppress(OSError, *DAMAGED):
+            outcomes[name] = from_archive(path.read_bytes())
+    return outcomes
+
+
+def shelve(outcome: Any, path: Path) -> None:
+    """Store one finished model."""
+    try:
+        with replacing(path) as draft:
+            draft.write_bytes(to_archive(outcome))
+    except OSError as error:
+        raise InputError(f"cannot keep a model in {path.parent}: {error.strerror}") from None
+
+
 # @title Plumbing: Downloading a file, with progress and a checksum.
 
+import errno
 import socket
 
 import pooch
@@ -237,6 +500,16 @@ def patient_sockets() -> Iterator[None]:
         socket.setdefaulttimeout(before)
 
 
+def move_into_place(draft: Path, path: Path) -> None:
+    """Give a finished file or folder its name, unless another run has just done the same."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        draft.replace(path)
+    except OSError as error:
+        if error.errno not in (errno.ENOTEMPTY, errno.EEXIST):
+            raise
+
+
 def download(url: str, sha256: str | None, path: Path, remedy: str) -> Path:
     """Fetch `url` to `path` unless the right file is there; `remedy` says what to do otherwise."""
     pooch.get_logger().setLevel("WARNING")  # its notes would repeat the progress bar
@@ -252,9 +525,6 @@ def download(url: str, sha256: str | None, path: Path, remedy: str) -> Path:
 
 
 # @title Plumbing: Finding CoNLL-2003: the user's files, else the download folder, else the web.
-
-import hashlib
-from typing import NamedTuple
 
 CONLL_URL = (
     "https://raw.githubusercontent.com/kamalkraj/Named-Entity-Recognition-with-Bidirectional-"
@@ -326,6 +596,7 @@ def find_conll(data_dir: Path, download_dir: Path) -> dict[str, Source]:
 
 # @title Plumbing: Finding NLTK's part-of-speech tagger and WordNet.
 
+import tempfile
 from io import StringIO
 
 import nltk
@@ -344,9 +615,11 @@ def find_nltk_data(
     for package, path in packages.items():
         if not (folder / path).exists():
             folder.mkdir(parents=True, exist_ok=True)
-            with patient_sockets():
-                if not nltk.download(package, str(folder), quiet=True, print_error_to=StringIO()):
+            # Fetched aside and then moved, so that a cut-off download is never taken for whole.
+            with patient_sockets(), tempfile.TemporaryDirectory(dir=folder) as aside:
+                if not nltk.download(package, aside, quiet=True, print_error_to=StringIO()):
                     raise DataUnavailable(f"NLTK could not fetch {package} into {folder}. {remedy}")
+                move_into_place(Path(aside, path), folder / path)
     return str(folder)
 
 
@@ -354,8 +627,6 @@ def find_nltk_data(
 
 import bz2
 import gzip
-import zipfile
-import zlib
 from contextlib import ExitStack
 from importlib.resources.abc import Traversable
 
@@ -366,9 +637,10 @@ MAX_PAGE_BYTES = 50_000_000  # the longest Wikipedia article is under 1 MB
 def page_files(source: Traversable) -> Iterator[Traversable]:
     """Every file in a folder or zip, at any depth, but for READMEs and what desktops leave."""
     if isinstance(source, Path) and source.suffix.lower() == ".zip" and source.is_file():
-        if not zipfile.is_zipfile(source):
-            raise InputError(f"{source}: not a whole zip file; is it still uploading?")
-        source = zipfile.Path(source)
+        try:
+            source = zipfile.Path(source)
+        except (zipfile.BadZipFile, NotImplementedError, ValueError):
+            raise InputError(f"{source}: not a whole zip file; is it still uploading?") from None
     if source.is_dir():
         clutter = (".", "readme", "__macosx", "thumbs.db", "desktop.ini")
         for child in sorted(source.iterdir(), key=lambda child: child.name):
@@ -391,7 +663,7 @@ def byte_blocks(file: Traversable) -> Iterator[bytes]:
                 if len(rest_of_line) == MAX_PAGE_BYTES:
                     raise InputError(f"{file}: a line is over {MAX_PAGE_BYTES // 10**6} MB long")
                 yield block + rest_of_line
-    except (OSError, EOFError, zlib.error, zipfile.BadZipFile) as error:
+    except (OSError, EOFError, RuntimeError, ValueError, zlib.error, zipfile.BadZipFile) as error:
         raise InputError(f"{file}: cannot be read: {error}") from None
 
 
@@ -411,9 +683,6 @@ def numbered_lines(file: Traversable) -> Iterator[tuple[int, str]]:
 import logging
 from itertools import islice
 
-import numpy as np
-from numpy.typing import NDArray
-
 MAX_VECTOR_WORDS = 500_000  # files list the commonest words first; the rest is not read
 
 
@@ -427,7 +696,7 @@ class Vectors(NamedTuple):
 def vector_rows(vectors: Vectors | None) -> dict[str, int]:
     """The row of each lower-cased word; where `Apple` and `apple` both have one, the first."""
     words = vectors.words if vectors else []
-    return {words[row].lower(): row for row in reversed(range(len(words)))}
+    return dict(zip(map(str.lower, reversed(words)), reversed(range(len(words))), strict=True))
 
 
 def find_vectors(name: str, download_dir: Path) -> Source:
@@ -551,8 +820,6 @@ def convert_archive(archive: Path, folder: Path, count: int, workers: int) -> No
 
 # @title Plumbing: Finding the Wikipedia pages: the user's own, else the download folder, else the web.
 
-import tempfile
-
 WIKI_URL = (
     "https://github.com/vinhqdang/wikipedia_analysis/archive/"
     "a8a849c8bd5dd6101ebbe8e204e8c7722e99527f.tar.gz"
@@ -579,10 +846,10 @@ def make_pages(folder: Path, remedy: str, workers: int) -> None:
         try:
             convert_archive(archive, draft, WIKI_PAGE_COUNT, workers)
         except (tarfile.TarError, gzip.BadGzipFile, EOFError, zlib.error):
-            archive.unlink()
+            archive.unlink(missing_ok=True)
             raise DataUnavailable(f"{WIKI_URL} arrived damaged; run again. {remedy}") from None
-        draft.replace(folder)
-    archive.unlink()
+        move_into_place(draft, folder)
+    archive.unlink(missing_ok=True)
 
 
 def downloaded_pages(download_dir: Path, remedy: str, workers: int) -> Source:
@@ -614,6 +881,9 @@ def find_pages(wiki_dir: Path, download_dir: Path, workers: int) -> Source:
 # a few minutes.
 
 explain_errors_briefly()
+check_writable(RESULTS_FILE)
+if model_shelf := Path(RESULTS_FOLDER).expanduser() if RESULTS_FOLDER else None:
+    check_writable(model_shelf / "a model")
 sources = find_conll(DATA_DIR, DOWNLOAD_DIR)
 sources["pages"] = find_pages(WIKI_DIR, DOWNLOAD_DIR, WORKERS)
 if SAMPLE_RUN and not Path(VECTORS).is_file():
@@ -621,7 +891,7 @@ if SAMPLE_RUN and not Path(VECTORS).is_file():
 else:
     sources["vectors"] = find_vectors(VECTORS, DOWNLOAD_DIR)
     pretrained = read_vectors(sources["vectors"].path)
-do_without = "Only chapter 7 needs it; set EXTRA_CHAPTERS to False to do without."
+do_without = "Only chapter 8 needs it; set EXTRA_CHAPTERS to False to do without."
 nltk_folder = EXTRA_CHAPTERS and not SAMPLE_RUN and find_nltk_data(DOWNLOAD_DIR, do_without)
 if EXTRA_CHAPTERS and sources["test"].sha256 == CONLL_SHA256["test"]:  # it mends only this file
     sources["corrected test"] = downloaded_split("test_corrected", DOWNLOAD_DIR, do_without)
@@ -648,43 +918,6 @@ results["sources"] = show(
 # ### Sentences, entities and tags
 # 
 # What we want from a sentence is a set of *spans*: where each name starts and ends, and its type.
-
-# The words of the field, as types.
-
-from collections.abc import Iterable
-
-Array = NDArray[Any]
-
-
-class Entity(NamedTuple):
-    """A name: the tokens from `start` up to but not including `end`, and its type."""
-
-    start: int
-    end: int
-    label: str
-
-
-class Sentence(NamedTuple):
-    """Words with their part-of-speech and chunk tags (empty if unknown) and true entities."""
-
-    words: tuple[str, ...]
-    pos: tuple[str, ...] = ()
-    chunks: tuple[str, ...] = ()
-    entities: tuple[Entity, ...] = ()
-
-    def text(self, entity: Entity) -> str:
-        """The words that an entity covers."""
-        return " ".join(self.words[entity.start : entity.end])
-
-
-Document = list[Sentence]
-Prediction = list[list[Entity]]  # what a model finds: one list of entities for each sentence
-
-
-def sentences_of(documents: Iterable[Document]) -> list[Sentence]:
-    """All the sentences of some documents, in order."""
-    return [sentence for document in documents for sentence in document]
-
 
 # Models find it easier to give one *tag* to each token. The **BIO** scheme turns spans into tags:
 # `B-PER` *begins* a person, `I-PER` is *inside* one, and `O` is *outside* any entity. Without the
@@ -735,11 +968,12 @@ def tags_to_entities(tags: Sequence[str]) -> list[Entity]:
 # Reading CoNLL files.
 
 from collections import Counter
-from itertools import groupby
+from itertools import groupby, islice
 from sys import intern
 
 MAX_CONLL_BYTES = 100_000_000  # thirty times CoNLL-2003's training set
 COLUMN = re.compile(r"[^ \t]+")  # not str.split(), which also cuts at a no-break space
+TOKEN_LINE = re.compile(r"^[^\S\n]*+(?!-DOCSTART-)\S", re.MULTILINE | re.IGNORECASE)
 ENTITY_TAG = re.compile(r"O|[BIESLU]-\w\S*", re.IGNORECASE)
 BARE_TYPE = re.compile(r"[^\W\d]\S+")  # two characters or more: not `O`, `B`, `I` or a typed `0`
 
@@ -777,11 +1011,16 @@ def token_rows(rows: list[list[str]]) -> list[tuple[int, list[str]]]:
     return [(number, row) for number, row in enumerate(rows, 1) if is_token_row(row)]
 
 
-def conll_rows(path: Path) -> list[list[str]]:
+def conll_rows(path: Path, most_tokens: int | None = None) -> list[list[str]]:
     """Split a file into rows of columns, and check every token's row."""
-    if path.stat().st_size > MAX_CONLL_BYTES:
+    with path.open("rb") as file:
+        data = file.read(MAX_CONLL_BYTES + 1)  # a pipe has no size to ask for
+    if len(data) > MAX_CONLL_BYTES:
         raise InputError(f"{path}: larger than the limit of {MAX_CONLL_BYTES // 10**6} MB")
-    lines = decode(path.read_bytes()).replace("\ufeff", "").split("\n")
+    text = decode(data).replace("\ufeff", "")
+    if most_tokens and next(islice(TOKEN_LINE.finditer(text), most_tokens, None), None):
+        raise InputError(f"{path}: over the limit of {most_tokens:,} tokens")
+    lines = text.split("\n")
     return checked_rows(path, [COLUMN.findall(line) if line.strip() else [] for line in lines])
 
 
@@ -833,7 +1072,6 @@ def entity_counts(documents: list[Document]) -> dict[str, int]:
 
 # @title Plumbing: Drawing the plots.
 
-from collections.abc import Mapping
 from matplotlib.ticker import MaxNLocator
 
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7")  # distinct to colour-blind readers too
@@ -1052,23 +1290,6 @@ def f1_interval(documents: list[Document], found: Prediction, seed: int) -> dict
 # Anything with `fit` and `predict` is a tagger. An experiment is a dictionary of named taggers,
 # and `run_trials` fits them side by side. It is never given the test set.
 
-# What every model can do.
-
-from typing import Any, Protocol
-
-
-class Tagger(Protocol):
-    """A model that learns from documents and then finds the entities in others."""
-
-    learned: dict[str, Any]  # all that `fit` found out: builtins, arrays and library objects
-
-    def fit(self, train: list[Document], valid: list[Document]) -> None:
-        """Learn from `train`; `valid` may only be used to choose when to stop."""
-
-    def predict(self, documents: list[Document]) -> Prediction:
-        """Find the entities of every sentence."""
-
-
 # One harness that fits, times and scores any tagger.
 
 import gc
@@ -1111,21 +1332,30 @@ def fit_in_worker(tagger: Tagger, train: list[Document], valid: list[Document]) 
 
 
 def run_trials(
-    taggers: Mapping[str, Model], train: list[Document], valid: list[Document], workers: int
+    taggers: Mapping[str, Model],
+    train: list[Document],
+    valid: list[Document],
+    workers: int,
+    folder: Path | None = None,
 ) -> dict[str, Trial[Model]]:
-    """Fit every tagger, `workers` at a time, with a line of progress for each."""
+    """Fit every tagger, `workers` at a time. A `folder` keeps each, for a run that is cut off."""
     # joblib replaces a worker that has grown, as loading TensorFlow makes it. No work is lost.
     warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+    paths = shelf_paths(folder, taggers, train, valid, fit_in_worker) if folder else {}
     # The last models of a study are the largest; starting with them keeps every core busy.
-    names, trials = list(reversed(list(taggers))), dict[str, Trial[Model]]()
-    jobs = (delayed(fit_in_worker)(taggers[name], train, valid) for name in names)
-    outcomes = Parallel(workers, return_as="generator", batch_size=1)(jobs)
-    for name, (learned, plain, scores, seconds) in zip(names, outcomes, strict=True):
-        taggers[name].learned = learned
-        found = [[Entity(*entity) for entity in entities] for entities in plain]
-        trials[name] = Trial(taggers[name], found, scores, seconds)
-        progress = f"[{len(trials)}/{len(names)}] {name}: F1 {100 * scores['f1']:.2f}"
-        print(f"{progress} in {seconds:.0f} s", flush=True)
+    names, kept, trials = list(reversed(list(taggers))), shelved(paths), dict[str, Trial[Model]]()
+    jobs = [delayed(fit_in_worker)(taggers[n], train, valid) for n in names if n not in kept]
+    with worker_deaths_explained():
+        fresh = Parallel(workers, return_as="generator", batch_size=1)(jobs)
+        for name in names:
+            taggers[name].learned, plain, scores, seconds = outcome = kept.get(name) or next(fresh)
+            if folder and name not in kept:
+                shelve(outcome, paths[name])
+            found = [[Entity(*entity) for entity in entities] for entities in plain]
+            trials[name] = Trial(taggers[name], found, scores, seconds)
+            progress = f"[{len(trials)}/{len(names)}] {name}: F1 {100 * scores['f1']:.2f}"
+            print(f"{progress} in {seconds:.0f} s{' (kept)' * (name in kept)}", flush=True)
+        next(fresh, None)  # lets joblib see that all is done
     return {name: trials[name] for name in taggers}
 
 
@@ -1219,6 +1449,8 @@ def json_pages(file: Traversable, lines: Lines) -> Iterator[Page]:
         except json.JSONDecodeError as error:
             where = error.lineno if spread else number
             raise InputError(f"{file}, line {where}: not valid JSON: {error.msg}") from None
+        except (RecursionError, ValueError):
+            raise InputError(f"{file}, line {number}: JSON too deep or long for a page") from None
         for record in parsed if isinstance(parsed, list) else [parsed]:
             fields = {k.lower(): v for k, v in record.items()} if isinstance(record, dict) else {}
             title, text = fields.get("title"), fields.get("text")
@@ -1230,7 +1462,8 @@ def json_pages(file: Traversable, lines: Lines) -> Iterator[Page]:
 def doc_pages(file: Traversable, lines: Lines) -> Iterator[Page]:
     """Pages between `<doc title="...">` and `</doc>`, which only looks like XML."""
     for number, opening in lines:
-        header = re.match(r"""<doc\b[^>]*?\stitle=(["'])(.*?)\1(?:\s+\w+=.*?)?>""", opening, re.I)
+        tag = opening[: opening.rfind(">", 0, 5000) + 1]
+        header = re.match(r"""<doc\b[^>]*?\stitle=(["'])(.*?)\1(?:\s+\w+=.*?)?>""", tag, re.I)
         if not header:
             raise InputError(f'{file}, line {number}: expected <doc ... title="...">')
         body = [opening[header.end() :]]
@@ -1265,14 +1498,14 @@ import unicodedata
 
 LINK = re.compile(
     r"""
-    a\ href="                           # after < or, as WikiExtractor escapes it, &lt;
+    a\ href=" (?: (?<=<.{8}) | (?<=&lt;.{8}) )   # after < or, as WikiExtractor escapes it, &lt;
     (?!                                 # not a link that leads...
         \# | %23                        # ...to a place in the same page,
       | / | \w+(?::|%3A)// | mailto     # ...to another site,
       | (?:File|Image|Category|Template|Help|Special|Portal|Wikipedia|Talk|User)
         (?::|%3A)                       # ...or to a page that is no article
     )
-    [^"\n]*+" [^>&\n]*+ (?:>|&gt;)      # the target, and the end of the opening tag
+    [^"\n]*+" [^<>&\n]*+ (?:>|&gt;)     # the target, and the end of the opening tag
     ( (?: [^<&\n]++ | <(?!/?a\b) | &(?!lt;/?a\b) )*+ )   # THE ANCHOR TEXT, up to the next a-tag
     (?:<|&lt;)/a                        # which must be the closing one
     """,
@@ -1285,6 +1518,7 @@ def clean_phrase(raw: str) -> str:
     """Undo the escaping (`AT&amp;amp;T`), and drop markup, quotes and a closing `(remark)`."""
     text = html.unescape(html.unescape(raw))
     text = re.sub(r"</?\w[^<>]*>|'{2,}", "", unicodedata.normalize("NFC", text))
+    text = text.encode(errors="replace").decode()  # JSON can hold half a character
     text = " ".join(text.split()).strip('"“”,;: ')
     return re.sub(r" \([^()]*\)$", "", text)
 
@@ -1297,10 +1531,12 @@ class Harvest(NamedTuple):
     phrases: Counter[str]
 
 
-def harvest_share(source: Path, worker: int, workers: int) -> tuple[int, Counter[str]]:
+def harvest_share(source: Path, files: int, worker: int, workers: int) -> tuple[int, Counter[str]]:
     """Count the pages and phrases in one worker's share of the files, one page at a time."""
     pages, phrases = 0, Counter[str]()
-    for file in islice(page_files(source), worker, None, workers):
+    if len(seen := list(page_files(source))) != files:  # a worker may be on another machine
+        raise InputError(f"{source}: a worker finds {len(seen)} files there, not {files}")
+    for file in seen[worker::workers]:
         for page in read_pages(file):
             phrases.update([page.title, *LINK.findall(page.text)])
             pages += 1
@@ -1315,7 +1551,9 @@ def harvest_phrases(source: Path, workers: int = 1) -> Harvest:
     """Count every title and every anchor text in a folder or zip."""
     if not source.exists():
         raise InputError(f"{source}: no such folder or file")
-    jobs = (delayed(harvest_share)(source, worker, workers) for worker in range(workers))
+    files = len(list(page_files(source)))
+    workers = max(min(workers, files), 1)
+    jobs = (delayed(harvest_share)(source, files, worker, workers) for worker in range(workers))
     pages, phrases = 0, Counter[str]()
     for count, share in Parallel(workers)(jobs):
         pages += count
@@ -1432,10 +1670,11 @@ class Gazetteer:
 
     def __init__(self, names: Iterable[str]) -> None:
         """Index the names as they are written, and in capitals for headlines."""
-        self.keys = {match_key(name) for name in names}
-        self.keys |= {key.upper() for key in self.keys}
+        keys = list(map(match_key, names))
+        keys += [key.upper() for key in keys]
+        self.keys = set(keys)
         self.reach: dict[str, int] = {}  # for a first piece, the most pieces in a name
-        for key in self.keys:
+        for key in keys:
             first = key.partition(" ")[0]
             self.reach[first] = max(self.reach.get(first, 0), key.count(" ") + 1)
 
@@ -1784,9 +2023,11 @@ results["example_attributes"] = show(
 # sentences in the same shuffled order, so two models differ by their features and not by their
 # luck. The slower L-BFGS comes in at the end.
 
-# How CRFsuite trains.
+# How CRFsuite trains, and how its models are kept.
 
 import ctypes
+
+import pycrfsuite
 
 
 def sgd(c2: float = 0.1, epochs: int = 8, rate: float = 0.07) -> dict[str, Any]:
@@ -1804,6 +2045,24 @@ def lbfgs(c1: float, c2: float, iterations: int = 50) -> dict[str, Any]:
 def seed_crfsuite(seed: int) -> None:
     """SGD shuffles with the C library's generator, which takes seed 0 to mean 1."""
     ctypes.CDLL("ucrtbase" if os.name == "nt" else None).srand(seed + 1)
+
+
+def written_model(train_into: Callable[[str], Any]) -> bytes:
+    """The model that CRFsuite writes to a file. It ignores a full disk, so we check the end."""
+    with tempfile.TemporaryDirectory() as folder:
+        train_into(f"{folder}/model")
+        model = Path(folder, "model").read_bytes()
+    last_part = model[int.from_bytes(model[44:48], "little") :]  # it states its name and size
+    if last_part[:8] != b"AFRF" + len(last_part).to_bytes(4, "little"):
+        raise InputError(f"no room for a CRF's weights in {tempfile.gettempdir()}")
+    return model
+
+
+def open_crfsuite(model: bytes) -> Any:
+    """CRFsuite's tagger. It reads `model` in place, so keep that for as long as it is used."""
+    tagger = pycrfsuite.Tagger()
+    tagger.open_inmemory(model)
+    return tagger
 
 
 # A linear-chain conditional random field, trained by CRFsuite.
@@ -1830,14 +2089,19 @@ class CrfTagger:
             raise InputError("a CRF needs at least one training sentence")
         seed_crfsuite(self.seed)
         tags = [entities_to_tags(s.entities, len(s.words), self.scheme) for s in sentences]
-        # With all transitions, one that never occurs can get a negative weight.
-        crf = CRF(all_possible_transitions=True, **self.training)
-        self.learned = {"crf": crf.fit(featurize(sentences, self.features), tags)}
+
+        def train_into(file: str) -> None:
+            """With all transitions, one that never occurs can get a negative weight."""
+            crf = CRF(all_possible_transitions=True, model_filename=file, **self.training)
+            crf.fit(featurize(sentences, self.features), tags)
+
+        self.learned = {"model": written_model(train_into)}
 
     def predict(self, documents: list[Document]) -> Prediction:
         """Find each sentence's most probable tag sequence (Viterbi), and read its entities."""
         inputs = featurize(sentences_of(documents), self.features)
-        return [tags_to_entities(self.learned["crf"].predict_single(x)) for x in inputs]
+        crf = open_crfsuite(self.learned["model"])
+        return [tags_to_entities(crf.tag(tokens)) for tokens in inputs]
 
 
 # ### Adding one feature at a time
@@ -1859,7 +2123,12 @@ def without(features: list[Feature], names: list[str]) -> list[Feature]:
     return [feature for feature in features if feature.name not in names]
 
 
-ablation = run_trials(ablation_taggers(features, SEED), train, valid, WORKERS)
+def fit_all(taggers: dict, workers: int = WORKERS) -> dict[str, Trial]:
+    """Train each tagger on the training set, and score it on the validation set."""
+    return run_trials(taggers, train, valid, workers, model_shelf)
+
+
+ablation = fit_all(ablation_taggers(features, SEED))
 
 
 def valid_gain(before: Prediction, after: Prediction) -> dict[str, float | str]:
@@ -1904,7 +2173,7 @@ drop_taggers = {
 seed_taggers = {
     f"seed {seed}": replace(best_row.tagger, seed=seed) for seed in (SEED + 1, SEED + 2)
 }
-second_stage = run_trials(drop_taggers | seed_taggers, train, valid, WORKERS)
+second_stage = fit_all(drop_taggers | seed_taggers)
 drops = {name.removeprefix("without "): second_stage[name] for name in drop_taggers}
 crf_seeds = {f"seed {SEED}": best_row} | {name: second_stage[name] for name in seed_taggers}
 
@@ -1931,7 +2200,7 @@ joint_drops = {
 feature_sets = {
     "the best row": best_row,
     **{f"without {name}": drops[name] for name in spare[:1]},
-    **run_trials(joint_drops, train, valid, WORKERS),
+    **fit_all(joint_drops),
 }
 results["crf_feature_sets"] = show(score_table(feature_sets, "features"), "Candidate feature sets")
 best_set = feature_sets[best_name(feature_sets)]
@@ -1945,7 +2214,7 @@ penalised = {
     f"L-BFGS c1={c1} c2={c2}": CrfTagger(best_set.tagger.features, lbfgs(c1, c2))
     for c1, c2 in [(0.01, 0.02), (0.03, 0.02), (0.1, 0.02), (0.03, 0.2)]
 }
-regularised = {"SGD, as above": best_set, **run_trials(penalised, train, valid, WORKERS)}
+regularised = {"SGD, as above": best_set, **fit_all(penalised)}
 results["crf_regularisation"] = show(score_table(regularised, "training"), "Regularisation")
 best_crf = regularised[best_name(regularised)]
 
@@ -2004,14 +2273,14 @@ def redundancy_table(sentences: list[Sentence], features: list[Feature]) -> pd.D
     return pd.DataFrame(rows, columns=["feature", "true_for_tokens", "fixed_by"])
 
 
-crf_model = best_crf.tagger.learned["crf"]
-attribute_weights = strongest(crf_model.state_features_, ["attribute", "tag"])
+crf_model = open_crfsuite(best_crf.tagger.learned["model"]).info()
+attribute_weights = strongest(crf_model.state_features, ["attribute", "tag"])
 entity_weights = attribute_weights[attribute_weights.tag != "O"]
 results["crf_weights"] = show(
     entity_weights.groupby(entity_weights.tag.str[2:]).head(4).sort_values("tag", kind="stable"),
     "The four strongest weights for each entity type",
 )
-transition_weights = strongest(crf_model.transition_features_, ["tag", "next_tag"])
+transition_weights = strongest(crf_model.transitions, ["tag", "next_tag"])
 results["crf_transitions"] = show(
     pd.concat([transition_weights.head(6), transition_weights.tail(6)]),
     "The most and the least favoured transitions",
@@ -2093,11 +2362,11 @@ def pad_ids(sequences: Iterable[Sequence[str]], ids: dict[str, int], filler: int
     return np.asarray(keras.utils.pad_sequences(numbered, padding="post", value=filler))
 
 
-def length_batches(sentences: Sequence[Sentence], tokens: int) -> Iterator[list[int]]:
+def length_batches(lengths: Sequence[int], tokens: int) -> Iterator[list[int]]:
     """Group the sentences' indices by length, into batches of about `tokens` padded tokens."""
     batch: list[int] = []
-    for index in sorted(range(len(sentences)), key=lambda i: len(sentences[i].words)):
-        if batch and (len(batch) + 1) * len(sentences[index].words) > tokens:
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if batch and (len(batch) + 1) * lengths[index] > tokens:
             yield batch
             batch = []
         batch.append(index)
@@ -2118,7 +2387,7 @@ toy_labels = number_labels(toy_tags)
 print(toy_labels, pad_ids(toy_tags, toy_labels, filler=toy_labels["O"]), sep="\n")
 
 lengths = [len(sentence.words) for sentence in sentences_of(train)]
-batched = sum(len(b) * lengths[b[-1]] for b in length_batches(sentences_of(train), 2048))
+batched = sum(len(b) * lengths[b[-1]] for b in length_batches(lengths, 2048))
 results["padding_share"] = {
     "one_length": 1 - sum(lengths) / (len(lengths) * max(lengths)),
     "batched": 1 - sum(lengths) / batched,
@@ -2194,33 +2463,59 @@ class Schedule(NamedTuple):
 
     epochs: int = 4
     batch_tokens: int = 2048
-    learning_rate: float = 0.015  # at the start; it falls to almost zero along a cosine
+    learning_rate: float = 0.015  # at its highest; it falls to almost zero along a cosine
     dropout: float = 0.1
     word_dropout: float = 0.05  # the share of words hidden as UNKNOWN, so that it is learnt too
+    warm_up: float = 0.04  # the share of updates over which the rate first rises from zero
+
+
+def compiled_step(
+    network: keras.Model, loss: Callable[..., Any], shapes: Any, schedule: Schedule, batches: int
+) -> Any:
+    """A function that makes one update against `loss(inputs, labels)`, and returns that loss."""
+    # Adam's first steps all point one way. At the full rate they can leave a network so sure of `O`
+    # that the loss, which clips tiny probabilities, has no slope left to climb back by.
+    steps, rising = schedule.epochs * batches, round(schedule.warm_up * schedule.epochs * batches)
+    rate = keras.optimizers.schedules.CosineDecay(
+        0.0 if rising else schedule.learning_rate, steps - rising, alpha=0.02,
+        warmup_target=schedule.learning_rate if rising else None, warmup_steps=rising,
+    )  # fmt: skip
+    variables, done = [variable.value for variable in network.trainable_variables], tf.Variable(0.0)
+    # Adam keeps running means of each weight's gradient and of its square.
+    means = [[tf.Variable(tf.zeros_like(weight)) for _ in range(2)] for weight in variables]
+
+    def step(inputs: Any, labels: tf.Tensor) -> tf.Tensor:
+        """Adam as one TensorFlow operation for each layer; Keras's version needs a dozen."""
+        with tf.GradientTape() as tape:
+            value = loss(inputs, labels)
+        now, count = rate(done), done.assign_add(1)
+        for weight, (m, v), slope in zip(
+            variables, means, tape.gradient(value, variables), strict=True
+        ):
+            tf.raw_ops.ResourceApplyAdam(
+                var=weight.handle, m=m.handle, v=v.handle, grad=slope, lr=now, epsilon=1e-7,
+                beta1=0.9, beta2=0.99, beta1_power=0.9**count, beta2_power=0.99**count,
+            )  # fmt: skip
+        return value
+
+    # With the shapes left open, TensorFlow compiles the step once and not for every length.
+    any_labels = tf.TensorSpec((None, None), "int32")
+    return tf.function(step, autograph=False).get_concrete_function(shapes, any_labels)
 
 
 def train_epochs(
     network: keras.Model, batches: list[tuple[Array, Array]], schedule: Schedule, seed: int
 ) -> Iterator[dict[str, float]]:
     """Train on (ids, labels) batches, and give each epoch's loss per real token and its time."""
-    steps = schedule.epochs * len(batches)
-    rate = keras.optimizers.schedules.CosineDecay(schedule.learning_rate, steps, alpha=0.02)
-    optimizer = keras.optimizers.Adam(rate, beta_2=0.99)
-    optimizer.build(network.trainable_variables)
     cross_entropy = keras.losses.SparseCategoricalCrossentropy(reduction="mean_with_sample_weight")
 
-    def step(ids: tf.Tensor, labels: tf.Tensor) -> tf.Tensor:
-        """One update. Padding has weight 0, so its `O` labels count for nothing."""
+    def loss(ids: tf.Tensor, labels: tf.Tensor) -> tf.Tensor:
+        """Padding has weight 0, so its `O` labels count for nothing."""
         is_real = tf.cast(tf.not_equal(ids[:, :, 0], PADDING), "float32")
-        with tf.GradientTape() as tape:
-            loss = cross_entropy(labels, network(ids, training=True), sample_weight=is_real)
-        variables = network.trainable_variables
-        optimizer.apply(tape.gradient(loss, variables), variables)
-        return loss
+        return cross_entropy(labels, network(ids, training=True), sample_weight=is_real)
 
-    # With the shapes left open, TensorFlow compiles the step once and not for every length.
-    shapes = [tf.TensorSpec(network.input_shape, "int32"), tf.TensorSpec((None, None), "int32")]
-    compiled_step = tf.function(step, autograph=False).get_concrete_function(*shapes)
+    shapes = tf.TensorSpec(network.input_shape, "int32")
+    step = compiled_step(network, loss, shapes, schedule, len(batches))
     rng = np.random.default_rng(seed)
     for _ in range(schedule.epochs):
         losses, sizes, start = [], [], time.perf_counter()
@@ -2228,7 +2523,7 @@ def train_epochs(
             ids, labels = batches[index][0].copy(), batches[index][1]
             real = ids[:, :, 0] != PADDING
             ids[real & (rng.random(real.shape) < schedule.word_dropout), 0] = UNKNOWN
-            losses.append(float(compiled_step(ids, labels)))
+            losses.append(float(step(ids, labels)))
             sizes.append(real.sum())
         mean_loss = float(np.average(losses, weights=sizes))
         yield {"loss": mean_loss, "seconds": time.perf_counter() - start}
@@ -2283,8 +2578,8 @@ class RnnTagger:
         vocabularies = [number_symbols(chain.from_iterable(column)) for column in columns]
         labels = number_labels(tags)
         self.learned = {"vocabularies": vocabularies, "labels": labels, "history": []}
-        tokens, batches = sum(map(len, tags)), []  # a tiny corpus still gets 20 updates an epoch
-        for batch in length_batches(sentences, min(self.schedule.batch_tokens, tokens // 20)):
+        lengths, batches = list(map(len, tags)), []  # a tiny corpus still gets 20 updates an epoch
+        for batch in length_batches(lengths, min(self.schedule.batch_tokens, sum(lengths) // 20)):
             padded_tags = pad_ids([tags[index] for index in batch], labels, filler=labels["O"])
             batches.append((input_batch(columns, vocabularies, batch), padded_tags))
 
@@ -2309,7 +2604,7 @@ class RnnTagger:
         network = self.network(starting_table(word_ids, self.vectors, self.random_size, self.seed))
         batches = [
             (batch, input_batch(columns, [word_ids, *extra_ids], batch))
-            for batch in length_batches(sentences, 8192)
+            for batch in length_batches(list(map(len, columns[0])), 8192)
         ]
         any_batch = tf.TensorSpec(network.input_shape, "int32")
         compiled = tf.function(lambda ids: network(ids), autograph=False)
@@ -2431,7 +2726,7 @@ def extra_inputs(gazetteer: Gazetteer) -> tuple[TokenInput, ...]:
     )
 
 
-grid = run_trials(grid_taggers(embeddings, SEED), train, valid, WORKERS)
+grid = fit_all(grid_taggers(embeddings, SEED))
 
 grid_table = grid_design().join(score_table(grid, "model").set_index("model"))
 if not pretrained:
@@ -2462,7 +2757,7 @@ input_taggers = {
     for count, extra in enumerate(inputs, start=1)
 }
 repeats = {f"seed {seed}": replace(grid_best.tagger, seed=seed) for seed in (SEED + 1, SEED + 2)}
-further = run_trials(repeats | input_taggers, train, valid, WORKERS)
+further = fit_all(repeats | input_taggers)
 input_steps = {"words only": grid_best} | {name: further[name] for name in input_taggers}
 grid_seeds = {f"seed {SEED}": grid_best} | {name: further[name] for name in repeats}
 
@@ -2481,7 +2776,7 @@ results["rnn_grid_seeds"] = show(score_table(grid_seeds, "model"), "Words only, 
 long_schedule = Schedule(10, batch_tokens=1024, learning_rate=0.01, dropout=0.4, word_dropout=0.1)
 winner = replace(input_steps[best_name(input_steps)].tagger, schedule=long_schedule)
 final_taggers = {f"seed {seed}": replace(winner, seed=seed) for seed in range(SEED, SEED + 4)}
-finals = run_trials(final_taggers, train, valid, WORKERS)
+finals = fit_all(final_taggers)
 results["rnn_final_curves"] = {name: t.tagger.learned["history"] for name, t in finals.items()}
 show_plot(plot_learning({n: [h] for n, h in results["rnn_final_curves"].items()}), "rnn_best")
 
@@ -2512,7 +2807,7 @@ results["rnn_report"] = show(type_report(test, rnn_test), "RNN: classification r
 # The RNN beat the CRF, but it had GloVe's six billion words behind it, and the CRF had not. How far
 # does a CRF get if it is told as much? This chapter gives it word vectors, a gazetteer with types,
 # and the rest of the story that a sentence is in. It takes the POS and chunk tags *away*, so that
-# the model can tag raw text. To skip this chapter and the next, switch `EXTRA_CHAPTERS` off.
+# the model can tag raw text. To skip chapters 6 to 8, switch `EXTRA_CHAPTERS` off.
 
 # @title Plumbing: A corpus as a few long arrays, so that a feature is computed for all tokens at once.
 
@@ -2610,10 +2905,10 @@ SPACED_TOKEN = re.compile(
 INVISIBLE = re.compile(r"[\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
 
 
-def spaced_tokens(text: str) -> list[str]:
+def spaced_tokens(text: str, pattern: re.Pattern[str] = SPACED_TOKEN) -> list[str]:
     """The tokens, each with the space before it: `He didn't.` gives `He`, ` did`, `n't`, `.`."""
     visible = text if text.isascii() else INVISIBLE.sub(" ", text)
-    return SPACED_TOKEN.findall(visible.rstrip())
+    return pattern.findall(visible.rstrip())
 
 
 def tokenise(text: str) -> list[str]:
@@ -2732,8 +3027,12 @@ def novelty_scores(
 
 # What is known of each distinct word: its spelling, and its row in the lexicon.
 
+from operator import itemgetter
+
 SMALL, CAPITAL, ALL_CAPITALS, NUMBER, SYMBOL = range(5)
 LEVELS = 4  # a guess at a type is stored as 1 + LEVELS * type + how sure it is; 0 is no guess
+AFFIXES = {f"prefix{n}": slice(n) for n in (2, 3, 4)}
+AFFIXES.update({f"suffix{n}": slice(-n, None) for n in (1, 2, 3, 4)})
 ZEROS = "".join("0" if chr(code).isdigit() else chr(code) for code in range(128))
 
 
@@ -2744,7 +3043,7 @@ def case_of(shape: str) -> int:
     return {"x": SMALL, "d": NUMBER}.get(shape[:1], SYMBOL)
 
 
-def word_columns(words: list[str], lexicon: Table) -> Columns:
+def word_columns(words: list[str], lexicon: Table, affixes: Iterable[str] = AFFIXES) -> Columns:
     """One number for each word and property."""
     lower = list(map(str.lower, words))
     plain = [w if w.isalpha() else w.translate(ZEROS) for w in lower]  # 1996 is as good as 2024
@@ -2759,8 +3058,7 @@ def word_columns(words: list[str], lexicon: Table) -> Columns:
         "case": np.array(list(map(case_of, shapes)), int)[shape],
         "has_small": np.array(["x" in s for s in shapes], bool)[shape],
         "has_capital": np.array(["X" in s for s in shapes], bool)[shape],
-        **{f"prefix{n}": text_keys([w[:n] for w in plain]) for n in (2, 3, 4)},
-        **{f"suffix{n}": text_keys([w[-n:] for w in plain]) for n in (1, 2, 3, 4)},
+        **{name: text_keys(map(itemgetter(AFFIXES[name]), plain)) for name in affixes},
     }
     columns["kind"] = columns["case"] + 5 * ((columns["guess"] + LEVELS - 1) // LEVELS)
 
@@ -2919,9 +3217,14 @@ STRONG_FEATURES = {
 }
 
 
+def listed_templates(*groups: str) -> list[str]:
+    """The templates in some strings, which have commas between them."""
+    return [template.strip() for template in ",".join(groups).split(",")]
+
+
 def strong_templates(groups: int = len(STRONG_FEATURES)) -> list[str]:
     """The templates of the first so many groups."""
-    return [t.strip() for t in ",".join(list(STRONG_FEATURES.values())[:groups]).split(",")]
+    return listed_templates(*list(STRONG_FEATURES.values())[:groups])
 
 
 # Templates: `word@-1 short` joins the word before a token to the token's own short shape.
@@ -2946,9 +3249,9 @@ def template_key(template: str, values: list[Array]) -> Array:
 class Evidence:
     """All that templates can read in a text."""
 
-    def __init__(self, text: FlatText, lexicon: Lexicon) -> None:
+    def __init__(self, text: FlatText, lexicon: Lexicon, affixes: Iterable[str] = AFFIXES) -> None:
         """Work out every column and place."""
-        self.text, self.words = text, word_columns(text.words, lexicon["words"])
+        self.text, self.words = text, word_columns(text.words, lexicon["words"], affixes)
         self.tokens, self.places = surroundings(text, self.words, lexicon["names"])
         self.places[""] = np.arange(len(text.word))
         self.values: dict[tuple[str, str], Array] = {}
@@ -3293,16 +3596,6 @@ if EXTRA_CHAPTERS:
 
 # A CRF over templates, trained by CRFsuite.
 
-import pycrfsuite
-
-
-def open_crfsuite(model: bytes) -> Any:
-    """CRFsuite's tagger. It reads `model` in place, so keep that for as long as it is used."""
-    tagger = pycrfsuite.Tagger()
-    tagger.open_inmemory(model)
-    return tagger
-
-
 def choose_attributes(keys: Array, in_entity: Array) -> dict[str, Array]:
     """The attributes worth a weight, and the value with which each is shown to CRFsuite.
 
@@ -3353,10 +3646,7 @@ class StrongCrf:
             trainer.append(tokens, truth)
         seed_crfsuite(self.seed)
         while True:
-            with tempfile.TemporaryDirectory() as folder:
-                trainer.train(f"{folder}/model")
-                model = Path(folder, "model").read_bytes()
-            yield model
+            yield written_model(trainer.train)
 
     def fit(self, train: list[Document], valid: list[Document]) -> None:
         """Train one model."""
@@ -3376,7 +3666,7 @@ if EXTRA_CHAPTERS:
     }
     full_tagger = [*strong_taggers.values()][-1]
     other_seeds = {f"seed {s}": replace(full_tagger, seed=s) for s in (SEED + 1, SEED + 2)}
-    strong_trials = run_trials(strong_taggers | other_seeds, train, valid, WORKERS)
+    strong_trials = fit_all(strong_taggers | other_seeds)
     strong_steps = {group: strong_trials[group] for group in STRONG_FEATURES}
 
     train_names = known_names(train)
@@ -3409,68 +3699,165 @@ if EXTRA_CHAPTERS:
     )
 
 
-# ## 7. From no context to a whole sentence
+# ## 7. Beyond the assignment: a BiLSTM-CNN-CRF
 # 
-# What does each idea buy? We go back to the simplest tagger there is and add one idea at a time,
-# then look closely at the best model's mistakes, and end with all the models in one table.
+# Chapter 5's network has two blind spots that a CRF has not. It cannot look inside a word, and it
+# picks each tag without regard to the next. The design of Ma and Hovy [5] mends both:
 # 
-# ### The most frequent tag, and an HMM
+# > letters → **CNN** → joined to the word's vector, case and gazetteer inputs → **BiLSTM** →
+# > a score for each tag → **CRF**
 # 
-# All the models here give each tag a score at each token, and leave the choice of a sequence to the
-# **Viterbi algorithm**. It rests on one fact: the best path to a tag at token $t$ is the best path
-# to *some* tag at $t-1$, plus one step. So it need remember only one number for each tag:
+# We build it with a switch on each of the two new parts, and measure what each adds.
 # 
-# $$\text{best}_t(j) = \text{score}_t(j) + \max_i \left( \text{best}_{t-1}(i) + v_{i,\,j} \right)$$
+# ### The inputs
+# 
+# A token brings its GloVe vector, its letters, and some *categories*: templates from chapter 6 that
+# tell its case and what the typed gazetteer knows of it, here and at its fullest mention. Each
+# value of a category has a learnt vector, and these are added up. There are no POS tags.
 
-# @title Plumbing: Drawing the plots that compare kinds of model.
+# What the BiLSTM-CNN-CRF reads: for each token a vector, some categories, and its spelling.
 
-def plot_windows(table: pd.DataFrame, score: str) -> Figure:
-    """A score against the window's size: a panel a task, a line an algorithm, a dot a run."""
-    figure = new_figure(table.task.nunique(), 3.2)
-    for axes, (task, runs) in zip(figure.axes, table.groupby("task", sort=False), strict=True):
-        for colour, (algorithm, rows) in zip(COLOURS, runs.groupby("algorithm"), strict=False):
-            axes.plot(100 * rows.groupby("window")[score].mean(), color=colour, label=algorithm)
-            axes.scatter(rows.window, 100 * rows[score], color=colour, s=14)
-        axes.set(title=task, xlabel="words on each side", xticks=sorted(set(runs.window)))
-    figure.axes[0].set_ylabel(f"{score.replace('_f1', ' F1')} (%)")
-    figure.axes[0].legend()
-    return figure
-
-
-def plot_tradeoff(table: pd.DataFrame) -> Figure:
-    """Each model's F1 against what it costs to train, and against how fast it tags."""
-    figure = new_figure(2, 4.2)
-    costs = {
-        "seconds to train": table.train_seconds,
-        "tokens tagged a second": table.tokens_a_second,
-    }
-    for axes, (label, cost) in zip(figure.axes, costs.items(), strict=True):
-        for row, (colour, marker) in zip(table.index, product(COLOURS, "os"), strict=False):
-            point = cost[row], 100 * table.test_f1[row]
-            axes.scatter(*point, s=60, color=colour, marker=marker, label=table.model[row])
-        axes.set(xlabel=label, xscale="log", ylabel="test F1 (%)")
-    figure.legend(handles=figure.axes[0].collections, loc="outside lower center", ncols=4)
-    return figure
+LETTERS = 16  # a longer word keeps its two ends
+CASE_INPUTS = ["case", "usual_case", "elsewhere", "line"]
+GAZETTEER_INPUTS = [
+    "name_type name_place", "name_fame", "guess", "in_names", "early_in_names", "late_in_names",
+    "name_type@fullest name_place@fullest", "run@fullest", "guess@fullest.first",
+    "guess@fullest.last", "guess_if_name", "head",
+]  # fmt: skip
 
 
-# @title Plumbing: How fast a tagger tags.
+class Batch(NamedTuple):
+    """`word` is (sentences, tokens), and points into the batch's own distinct words."""
 
-def timed_prediction(tagger: Tagger, documents: list[Document]) -> tuple[Prediction, float]:
-    """What a tagger finds, and the seconds that it takes once its code is loaded and compiled."""
-    tagger.predict([sentences_of(documents)[:200]])
-    start = time.perf_counter()
-    found = tagger.predict(documents)
-    return found, time.perf_counter() - start
+    vectors: Array
+    letters: Array
+    word: Array
+    categories: Array
+    real: Array
 
 
-def kilobits(documents: list[Document]) -> float:
-    """The size of the text in thousands of bits: its tokens in UTF-8, with a space after each."""
-    return sum(len(word.encode()) + 1 for s in sentences_of(documents) for word in s.words) * 0.008
+def letter_codes(words: list[str]) -> Array:
+    """Of (words, letters): ASCII codes between a mark for each end, and then zeros."""
+    half = LETTERS // 2 - 1
+    short = (word if len(word) <= 2 * half else word[:half] + word[-half:] for word in words)
+    marked = [f"\1{word}\2".encode("ascii", "replace") for word in short]
+    return np.array(marked, f"S{LETTERS}").view(np.uint8).reshape(-1, LETTERS).astype(np.int32)
 
+
+def category_keys(text: FlatText, lexicon: Lexicon) -> Array:
+    """Of (tokens, categories). The first is the word itself."""
+    evidence = Evidence(text, lexicon)
+    return np.stack([evidence.keys(t) for t in ["word", *CASE_INPUTS, *GAZETTEER_INPUTS]], axis=1)
+
+
+def padded_tokens(bounds: Array, sentences: list[int]) -> Array:
+    """The token at each place of a batch of these sentences; -1 is padding."""
+    start, end = bounds[sentences], bounds[np.add(sentences, 1)]
+    tokens = start[:, None] + np.arange((end - start).max())
+    return np.where(tokens < end[:, None], tokens, -1)
+
+
+def make_batches(
+    text: FlatText, vectors: Array, keys: Array, known: Array, tokens: list[Array]
+) -> list[Batch]:
+    """`vectors` are those of the text's words. A category that is not `known` gets id 0."""
+    categories = 1 + find_rows(known, keys.ravel()).reshape(keys.shape).astype(np.int32)
+    letters, batches = letter_codes(text.words), []
+    for token in tokens:
+        distinct, word = np.unique(text.word[token], return_inverse=True)
+        own = word.reshape(token.shape).astype(np.int32)
+        real = (token >= 0).astype(np.float32)
+        batches.append(Batch(vectors[distinct], letters[distinct], own, categories[token], real))
+    return batches
+
+
+# ### A CRF as a layer
+# 
+# The loss is chapter 4's, with the network's scores $s_t$ in place of the sums of weights:
+# 
+# $$-\log P(y \mid x) = \log \sum_{y'} e^{\text{score}(x, y')} - \text{score}(x, y)
+# \qquad \text{score}(x, y) = \sum_t \left( v_{y_{t-1},\, y_t} + s_t(y_t) \right)$$
+# 
+# With 17 tags, a sentence of 20 words has $17^{20}$ sequences $y'$. The **forward algorithm** adds
+# them all up in 20 steps. Let $\alpha_t(j)$ be the logarithm of the total over all beginnings that
+# have tag $j$ at token $t$. Each of those continues a beginning that is one token shorter:
+# 
+# $$\alpha_t(j) = s_t(j) + \log \sum_i e^{\alpha_{t-1}(i) + v_{i,\,j}}$$
+# 
+# Every step can be differentiated, so the transitions and the network are trained together.
+
+# A CRF as a network's last layer.
+
+class CrfLayer(keras.layers.Layer):  # type: ignore[misc]
+    """Holds the transitions, and gives each sentence's loss, -log P(true tags)."""
+
+    def __init__(self, tags: int, trainable: bool = True) -> None:
+        """Transitions that stay at zero tie no tag to the next: that is a plain softmax."""
+        super().__init__()
+        self.transitions = self.add_weight((tags, tags), "zeros", trainable=trainable)
+        self.built = True
+
+    def call(self, scores: tf.Tensor, tags: tf.Tensor, real: tf.Tensor) -> tf.Tensor:
+        """Scores are (sentences, tokens, tags); `real` is 1 at a token and 0 at padding."""
+        chosen = tf.one_hot(tags, scores.shape[-1]) * real[:, :, None]
+        moves = tf.einsum("sti,stj->sij", chosen[:, :-1], chosen[:, 1:])
+        true_score = tf.reduce_sum(chosen * scores, [1, 2])
+        true_score += tf.reduce_sum(moves * self.transitions, [1, 2])
+        odds = tf.exp(self.transitions)
+
+        def advance(alpha: tf.Tensor, token: tuple[tf.Tensor, tf.Tensor]) -> tf.Tensor:
+            """One step of the forward algorithm. Taking out the maximum keeps `exp` in range."""
+            token_scores, is_real = token
+            top = tf.stop_gradient(tf.reduce_max(alpha, 1, keepdims=True))
+            onward = tf.math.log(tf.exp(alpha - top) @ odds) + top + token_scores
+            return tf.where(is_real[:, None] > 0, onward, alpha)
+
+        later = tf.transpose(scores, [1, 0, 2])[1:], tf.transpose(real)[1:]
+        return tf.reduce_logsumexp(tf.foldl(advance, later, scores[:, 0]), 1) - true_score
+
+
+# ### The network
+# 
+# The **character CNN** learns its own prefixes and suffixes. A filter is a pattern of three letters
+# that is tried at every place in the word; it might come to respond to *-ov* or to *Mc*.
+
+# The BiLSTM-CNN-CRF's layers.
+
+class DeepNetwork(keras.Model):  # type: ignore[misc]
+    """Scores each tag at each token; its `crf` turns those scores into a loss."""
+
+    def __init__(
+        self, categories: int, tags: int, units: int, dropout: float, characters: bool, crf: bool
+    ) -> None:
+        """`characters` and `crf` switch those two parts on."""
+        super().__init__()
+        warnings.filterwarnings("ignore", "Layer .* was passed an input with a mask")  # as before
+        # Each of 48 filters slides over three letters at a time, and its best match counts.
+        reading = layers.Embedding(128, 24), layers.Conv1D(48, 3), layers.GlobalMaxPooling1D()
+        self.speller = keras.Sequential([*reading]) if characters else None
+        self.categories = layers.Embedding(categories + 1, 48)
+        self.dropout = layers.Dropout(dropout)
+        self.lstm = layers.Bidirectional(layers.LSTM(units, return_sequences=True))
+        self.hidden, self.scorer = layers.Dense(units, "relu"), layers.Dense(tags)
+        self.crf = CrfLayer(tags, trainable=crf)
+
+    def call(self, batch: Batch, training: bool = False) -> tf.Tensor:
+        """A word is spelt once in a batch, however often it occurs there."""
+        words = [batch.vectors, *([self.speller(batch.letters)] if self.speller else [])]
+        told = tf.reduce_sum(self.categories(batch.categories), axis=2)
+        tokens = tf.concat([tf.gather(tf.concat(words, 1), batch.word), told], 2)
+        states = self.lstm(self.dropout(tokens, training=training), mask=batch.real > 0)
+        return self.scorer(self.hidden(self.dropout(states, training=training)))
+
+
+# To tag, we need the best sequence and not the sum. The **Viterbi algorithm** is the forward
+# algorithm with a maximum in place of the sum: the best path to a tag at token $t$ is the best path
+# to *some* tag at $t-1$, plus one step.
+# 
+# $$\text{best}_t(j) = s_t(j) + \max_i \left( \text{best}_{t-1}(i) + v_{i,\,j} \right)$$
 
 # @title Plumbing: Compiling a loop with numba, once it has enough work to repay the wait.
 
-from contextlib import suppress
 from functools import wraps
 from typing import Any, TypeVar, cast
 
@@ -3499,6 +3886,7 @@ def compiled_after(patience: int) -> Callable[[Loop], Loop]:
                         compiled.enable_caching()
             return (compiled or loop)(array, *others)
 
+        vars(call)["plain_loop"] = loop
         return cast(Loop, call)
 
     return decorate
@@ -3566,6 +3954,143 @@ class ChainTagger(ABC):
         return [tags_to_entities(tags[start:end]) for start, end in pairwise(bounds)]
 
 
+# Our tagger supplies the scores and the transitions. It trains with chapter 5's update step.
+
+# Training the BiLSTM-CNN-CRF, and tagging with it.
+
+DEEP_SCHEDULE = Schedule(
+    10, batch_tokens=1024, learning_rate=0.005, dropout=0.25, word_dropout=0.3, warm_up=0
+)
+
+
+@dataclass
+class DeepTagger(ChainTagger):
+    """The given vectors stay as they are, so a word that training lacks is at no disadvantage."""
+
+    lexicon: Lexicon
+    vectors: Vectors
+    characters: bool = True
+    crf: bool = True
+    units: int = 64
+    schedule: Schedule = DEEP_SCHEDULE
+    seed: int = 0
+
+    def batches(self, text: FlatText, keys: Array, size: int) -> tuple[list[Array], list[Batch]]:
+        """The tokens of each batch, and the network's input for them."""
+        rows, bounds = vector_rows(self.vectors), text.bounds
+        vectors = np.zeros((len(text.words), self.vectors.table.shape[1]), np.float32)
+        for index, word in enumerate(text.words):
+            if word.lower() in rows:
+                vectors[index] = self.vectors.table[rows[word.lower()]]
+        tokens = [padded_tokens(bounds, b) for b in length_batches(np.diff(bounds).tolist(), size)]
+        return tokens, make_batches(text, vectors, keys, self.learned["categories"], tokens)
+
+    def network(self, example: Batch) -> tuple[DeepNetwork, Batch]:
+        """A new network, and the shapes of its input, with the sizes that vary left open."""
+        sizes = len(self.learned["categories"]), len(self.learned["tags"]), self.units
+        network = DeepNetwork(*sizes, self.schedule.dropout, self.characters, self.crf)
+        network(example)
+        varying = zip(example, (1, 1, 2, 2, 2), strict=True)
+        shapes = (tf.TensorSpec([None] * n + [*a.shape[n:]], a.dtype) for a, n in varying)
+        return network, Batch(*shapes)
+
+    def fit(self, train: list[Document], valid: list[Document]) -> None:
+        """Train for the whole schedule: with the rate at almost zero, the last epoch is steady."""
+        keras.backend.clear_session()
+        keras.utils.set_random_seed(self.seed)
+        truth, text = self.number_tags(train, "BIOES"), flatten(train)
+        keys = category_keys(text, self.lexicon)
+        distinct, counts = np.unique(keys, return_counts=True)
+        self.learned["categories"] = distinct[counts >= 3]
+        tokens, batches = self.batches(text, keys, min(self.schedule.batch_tokens, len(keys) // 20))
+        network, shapes = self.network(batches[0])
+
+        def loss(batch: Batch, tags: tf.Tensor) -> Any:
+            """Per real token."""
+            sentences = network.crf(network(batch, training=True), tags, batch.real)
+            return tf.reduce_sum(sentences) / tf.reduce_sum(batch.real)
+
+        step = compiled_step(network, loss, shapes, self.schedule, len(batches))
+        rng = np.random.default_rng(self.seed)
+        for _ in range(self.schedule.epochs):
+            for index in rng.permutation(len(batches)):
+                ids = batches[index].categories.copy()
+                ids[rng.random(ids.shape[:2]) < self.schedule.word_dropout, 0] = 0
+                step(batches[index]._replace(categories=ids), truth[tokens[index]])
+        self.learned["weights"] = network.get_weights()
+        self.learned["transitions"] = network.crf.transitions.numpy().astype(float)
+
+    def scores(self, text: FlatText) -> Array:
+        """The network's scores; Viterbi then adds the transitions."""
+        tokens, batches = self.batches(text, category_keys(text, self.lexicon), 8192)
+        network, shapes = self.network(batches[0])
+        network.set_weights(self.learned["weights"])
+        score = tf.function(lambda batch: network(batch), input_signature=[shapes], autograph=False)
+        scores = np.zeros((len(text.word), len(self.learned["tags"])), np.float32)
+        for token, batch in zip(tokens, batches, strict=True):
+            scores[token[token >= 0]] = score(batch).numpy()[token >= 0]
+        return scores
+
+
+# ### What the characters and the CRF each add
+# 
+# Two switches make four models, so each part is measured twice: with the other, and without it.
+
+if EXTRA_CHAPTERS:
+    whole_network = DeepTagger(lexicon, glove, seed=SEED)
+    deep_trials = fit_all(
+        {
+            "BiLSTM": replace(whole_network, characters=False, crf=False),
+            "BiLSTM-CNN": replace(whole_network, crf=False),
+            "BiLSTM-CRF": replace(whole_network, characters=False),
+            "BiLSTM-CNN-CRF": whole_network,
+        }
+    )
+    deep_table = score_table(deep_trials, "model")
+    deep_table["unseen_f1"] = [
+        novelty_scores(valid, trial.found, train_names)["unseen"]["f1"]
+        for trial in deep_trials.values()
+    ]
+    results["deep_ablation"] = show(deep_table, "Validation scores of the four networks")
+    additions = [
+        ("characters", "BiLSTM", "BiLSTM-CNN"),
+        ("characters", "BiLSTM-CRF", "BiLSTM-CNN-CRF"),
+        ("CRF", "BiLSTM", "BiLSTM-CRF"),
+        ("CRF", "BiLSTM-CNN", "BiLSTM-CNN-CRF"),
+    ]
+    results["deep_gains"] = show(
+        pd.DataFrame(
+            {"added": part, "to": old, **valid_gain(deep_trials[old].found, deep_trials[new].found)}
+            for part, old, new in additions
+        ),
+        "What each part adds: paired bootstrap, 95% intervals",
+    )
+
+
+# The whole network is the one that we set out to build, so it alone meets the test set.
+
+if EXTRA_CHAPTERS:
+    deep_best = deep_trials["BiLSTM-CNN-CRF"]
+    deep_test = deep_best.tagger.predict(test)
+    results["deep_best"] = {"valid_f1": deep_best.f1} | {
+        f"test_{name}": score for name, score in entity_scores(test, deep_test).items()
+    }
+    say(
+        "The BiLSTM-CNN-CRF, with one seed: test precision {test_precision:.2%}, recall "
+        "{test_recall:.2%}, F1 {test_f1:.2%}.".format(**results["deep_best"])
+    )
+
+
+# ## 8. Beyond the assignment: from no context to a whole sentence
+# 
+# What does each idea buy? We go back to the simplest tagger there is and add one idea at a time,
+# then look closely at the strong CRF's mistakes, and end with all the models in one table.
+# 
+# ### The most frequent tag, and an HMM
+# 
+# Like the last chapter's network, all the models here give each tag a score at each token, and
+# leave the choice of a sequence to Viterbi.
+# 
 # The first model is a dictionary. The second, a **hidden Markov model**, tells a story of how the
 # sentence was made: each tag was drawn given the tag before it, and each word given its tag.
 # 
@@ -3573,6 +4098,52 @@ class ChainTagger(ABC):
 # 
 # Training is counting. But a count of zero would rule a whole sentence out, so the counts are
 # *smoothed*; and an unknown word borrows the counts of rare words with its shape and ending.
+
+# @title Plumbing: Drawing the plots that compare kinds of model.
+
+def plot_windows(table: pd.DataFrame, score: str) -> Figure:
+    """A score against the window's size: a panel a task, a line an algorithm, a dot a run."""
+    figure = new_figure(table.task.nunique(), 3.2)
+    for axes, (task, runs) in zip(figure.axes, table.groupby("task", sort=False), strict=True):
+        for colour, (algorithm, rows) in zip(COLOURS, runs.groupby("algorithm"), strict=False):
+            axes.plot(100 * rows.groupby("window")[score].mean(), color=colour, label=algorithm)
+            axes.scatter(rows.window, 100 * rows[score], color=colour, s=14)
+        axes.set(title=task, xlabel="words on each side", xticks=sorted(set(runs.window)))
+    figure.axes[0].set_ylabel(f"{score.replace('_f1', ' F1')} (%)")
+    figure.axes[0].legend()
+    return figure
+
+
+def plot_tradeoff(table: pd.DataFrame) -> Figure:
+    """Each model's F1 against what it costs to train, and against how fast it tags."""
+    figure = new_figure(2, 4.2)
+    costs = {
+        "seconds to train": table.train_seconds,
+        "tokens tagged a second": table.tokens_a_second,
+    }
+    for axes, (label, cost) in zip(figure.axes, costs.items(), strict=True):
+        for row, (colour, marker) in zip(table.index, product(COLOURS, "os"), strict=False):
+            point = cost[row], 100 * table.test_f1[row]
+            axes.scatter(*point, s=60, color=colour, marker=marker, label=table.model[row])
+        axes.set(xlabel=label, xscale="log", ylabel="test F1 (%)")
+    figure.legend(handles=figure.axes[0].collections, loc="outside lower center", ncols=4)
+    return figure
+
+
+# @title Plumbing: How fast a tagger tags.
+
+def timed_prediction(tagger: Tagger, documents: list[Document]) -> tuple[Prediction, float]:
+    """What a tagger finds, and the seconds that it takes once its code is loaded and compiled."""
+    tagger.predict([sentences_of(documents)[:200]])
+    start = time.perf_counter()
+    found = tagger.predict(documents)
+    return found, time.perf_counter() - start
+
+
+def kilobits(documents: list[Document]) -> float:
+    """The size of the text in thousands of bits: its tokens in UTF-8, with a space after each."""
+    return sum(len(word.encode()) + 1 for s in sentences_of(documents) for word in s.words) * 0.008
+
 
 # The simplest tagger: each word gets the tag that it most often had in training.
 
@@ -3693,7 +4264,7 @@ if EXTRA_CHAPTERS:
         **{f"HMM on {n}": NaiveHmm(lexicon=lexicon, templates=t) for n, t in evidence.items()},
         "CRF on word and shape": StrongCrf(lexicon, evidence["word and shape"], 5, SEED),
     }
-    counting = run_trials(counting_taggers, train, valid, workers=1)  # too quick to share out
+    counting = fit_all(counting_taggers, workers=1)  # too quick to share out
     counting["CRF on 30 templates"] = strong_steps["wider window and pairs"]
     results["hmm"] = show(score_table(counting, "model"), "Counting against fitting")
 
@@ -3968,9 +4539,7 @@ def examples_html(documents: list[Document], found: Prediction, count: int) -> s
 per_token = {}
 if nltk_folder:
     all_sentences = sentences_of(train + valid + test)
-    per_token.update(
-        run_trials({"Token classifier": TokenClassifier(nltk_folder)}, train, valid, 1)
-    )
+    per_token.update(fit_all({"Token classifier": TokenClassifier(nltk_folder)}, workers=1))
     classifier = per_token["Token classifier"].tagger
     token_test, token_seconds = timed_prediction(classifier, test)
     results["token_classifier"] = {
@@ -4103,7 +4672,7 @@ if EXTRA_CHAPTERS and pretrained:
         for algorithm, hidden in (("LRC", 0), ("MLP", 256))
     } | {"MLP ±2, no case": WindowSettings(2, case=False)}
     window_taggers = {n: WindowClassifier(glove_table, s, SEED) for n, s in window_settings.items()}
-    windows.update(run_trials(window_taggers, train, valid, WORKERS))
+    windows.update(fit_all(window_taggers))
     window_table = score_table(windows, "model")
     results["windows"] = show(window_table, "Window classifiers")
     with_case = window_table[:-1].assign(
@@ -4121,13 +4690,13 @@ elif EXTRA_CHAPTERS:
 
 if EXTRA_CHAPTERS:
     scheme_taggers = {scheme: replace(best_row.tagger, scheme=scheme) for scheme in ("IO", "BIO")}
-    schemes = run_trials(scheme_taggers, train, valid, WORKERS) | {"BIOES": best_row}
+    schemes = fit_all(scheme_taggers) | {"BIOES": best_row}
     results["schemes"] = show(
         score_table(schemes, "scheme").join(step_gains(schemes)), "One CRF under three schemes"
     )
 
 
-# ### Where the best model goes wrong
+# ### Where the strong CRF goes wrong
 # 
 # One F1 hides a lot. These tables take the strong CRF's answers on the test set apart; they work
 # for any model. The *corrected* labels are those of Wang et al. [4], who mended the test set.
@@ -4157,6 +4726,7 @@ if EXTRA_CHAPTERS:
         "CRF, chapter 4": best_crf,
         "RNN, chapter 5": best_rnn,
         "Strong CRF, chapter 6": strong_crf,
+        "BiLSTM-CNN-CRF, chapter 7": deep_best,
     }
     all_models = pd.DataFrame(
         {
@@ -4200,7 +4770,10 @@ headline = pd.DataFrame(
         {"model": "Best RNN of the grid, words only", "valid_f1": grid_best.f1},
         results["rnn_best"] | {"model": f"Best RNN, mean of {len(finals)} seeds"},
         *(
-            [results["strong_best"] | {"model": f"Strong CRF, mean of {len(strong_seeds)} seeds"}]
+            [
+                results["strong_best"] | {"model": f"Strong CRF, {len(strong_seeds)} seeds"},
+                results["deep_best"] | {"model": "BiLSTM-CNN-CRF, one seed"},
+            ]
             if EXTRA_CHAPTERS
             else []
         ),
@@ -4212,10 +4785,11 @@ results["headline"] = show(
 )
 
 
-# The RNN is about three points ahead of the CRF on test. But a network that sees only lower-cased
+# The RNN is over three points ahead of the CRF on test. But a network that sees only lower-cased
 # words is well *behind* it, even with pretrained vectors; and chapter 6's CRF, which is given those
-# vectors and more, is nearly three points ahead of the RNN. **What a model is told matters more
-# here than what kind of model it is.**
+# vectors and more, is two points ahead of the RNN. Chapter 7's network is told much the same as
+# that CRF, and scores the same. **What a model is told matters more here than what kind of model
+# it is.**
 # 
 # ### What works, and what does not
 
@@ -4266,19 +4840,18 @@ results["cells"] = show(
 # It has no types, although a wrong type is the commonest mistake. And it holds titles such as *It*
 # and *They*, which match at the start of ordinary sentences.
 # 
-# **For the RNN, pretrained vectors and case are what count.** GloVe wins in all eight settings.
-# Word2Vec trained here gains just a point on a random start: 200,000 tokens are too few to learn
-# meanings from, and it has no vector for any word outside the training set. Its models and the
-# random ones have higher precision than recall, like the stem-only CRF; with GloVe the two are
-# level. Case adds almost four points, and after that the POS tag adds nothing, for the same reason
-# as in the CRF.
+# **For the RNN, pretrained vectors and case are what count.** GloVe wins in seven settings of
+# eight, by four points on average. Word2Vec trained here gains nothing on a random start: 200,000
+# tokens are too few to learn meanings from, and it has no vector for any word outside the training
+# set. Case adds over four points, and after that the POS tag adds little, for the same reason as in
+# the CRF.
 # 
-# **The LSTM does not beat the SimpleRNN on the short schedule.** With GloVe they tie; without it
-# the SimpleRNN leads. I read this as slower learning, not overfitting: those LSTMs are further
-# behind after one epoch and end with a *higher* training loss. It also suggests that most clues
-# lie within a few words, where gates are not needed. Doubling the recurrent size has no steady
-# effect, while the wider Dense layer wins all twelve of its pairs. Most curves are still rising at
-# the last epoch, so the grid ranks models for a small budget, not for an unlimited one.
+# **The LSTM beats the SimpleRNN only with GloVe**, on the short schedule. Without it the SimpleRNN
+# leads. I read this as slower learning, not overfitting: those LSTMs are further behind after one
+# epoch and end with a *higher* training loss. It also suggests that most clues lie within a few
+# words, where gates are not needed. Doubling the recurrent size has no steady effect, while the
+# wider Dense layer wins all twelve of its pairs. Most curves are still rising at the last epoch, so
+# the grid ranks models for a small budget, not for an unlimited one.
 # 
 # ### Why a feature adds nothing
 
@@ -4444,15 +5017,15 @@ results["mistakes"] = {
 # Both models are better at finding names than at typing them: a wrong type is the commonest
 # mistake.
 # 
-# - **The CRF falls back on appearances where it lacks knowledge.** Two unknown capitalised words
-#   are usually a person, so the party *Herri Batasuna* becomes one. At the start of a sentence a
-#   capital proves nothing, and it misses *Diouf* altogether.
-# - **The RNN cannot look inside a word.** It takes *mid-Mississippi* for an organisation, although
-#   the prefix gives it away to the CRF. And since it picks each tag separately, it can break a name
-#   in two, as with *NY JETS*.
-# - **Some mistakes need more than the sentence.** *Split* is a club only because the story is a
-#   sports table, and *Santa Fe* a company only because the story has said so earlier. Both models
-#   read one sentence at a time.
+# - **The CRF falls back on appearances where it lacks knowledge.** At the start of a sentence a
+#   capital proves nothing, and it misses *Zieleniec* and *Newmont* altogether. It reads *Napoli and
+#   Inter* as one name, like many a firm's; the RNN has vectors for both clubs.
+# - **The RNN picks each tag separately**, so it can break a name in two, as with *NY GIANTS*, or
+#   let it run into *U.S.-based*.
+# - **Some mistakes need more than the sentence.** *Snow* is a person only because the story has
+#   said so earlier, and *Marlow* and *Saldanha* could as well be firms. Both models read one
+#   sentence at a time.
+# - **Some are not mistakes.** The test set calls the company *PT Panutan Duta* a person.
 # 
 # Many entities are wrong in only one of the two models, so each has something to teach the other.
 # 
@@ -4473,13 +5046,18 @@ if EXTRA_CHAPTERS:
             counting[f"HMM on {name}"].found, counting[f"CRF on {name}"].found
         )
         for name in ("word and shape", "30 templates")
-    } | {"Strong CRF over RNN (test)": paired_bootstrap(test, rnn_test, strong_tests[0], SEED)}
+    } | {
+        "Strong CRF over RNN (test)": paired_bootstrap(test, rnn_test, strong_tests[0], SEED),
+        "BiLSTM-CNN-CRF over strong CRF (test)": paired_bootstrap(
+            test, strong_tests[0], deep_test, SEED
+        ),
+    }
     results["extra_comparisons"] = show(
         pd.DataFrame({"comparison": name, **gain} for name, gain in extra_comparisons.items()),
         "Paired bootstrap, 95% intervals",
     )
 else:
-    say("Chapters 6 and 7 were switched off in this run; the prose below is about a run with them.")
+    say("Chapters 6 to 8 were switched off in this run; the prose below is about a run with them.")
 
 
 # **A chain of tags is worth seventeen points** on validation. The HMM and the most frequent tag are
@@ -4494,29 +5072,37 @@ else:
 # argument above predicts: it counts one capital many times over, and sees names everywhere.
 # 
 # **Context that is close matters; context that is far hardly does.** A small MLP with one word on
-# each side is within about a point of the RNN, at a tenth of the training time, and wider windows
-# do not help it. Its hidden layer is worth ten points over logistic regression, and case over four.
+# each side is within two points of the RNN, at a tenth of the training time, and wider windows do
+# not help it. Its hidden layer is worth ten points over logistic regression, and case over four.
 # The tag scheme is a small matter: IO, BIO and BIOES rank as expected, but each step is within
 # noise. Names of one type seldom touch in this corpus, so IO loses little.
 # 
-# **The strong CRF is the best model here, and most of its gain is knowledge of words.** GloVe's
-# clusters give the most, above all on unseen names. Wikipedia's cased vectors and usual case add
-# nothing *at their place in the queue*, though the later groups are built on them. The gazetteer,
-# useless in chapter 4, helps once it has types, and so does the rest of the story. These last three
-# gains are each about half a point, and only just clear of the noise. I tried many sets of
-# templates on the validation set, so that score is flattering; the test score had no such help.
+# **The strong CRF gains five points, and most of that is knowledge of words.** GloVe's clusters
+# give the most, above all on unseen names. Wikipedia's cased vectors and usual case add nothing *at
+# their place in the queue*, though the later groups are built on them. The gazetteer, useless in
+# chapter 4, helps once it has types, and so does the rest of the story. These last three gains are
+# each about half a point, and only just clear of the noise. I tried many sets of templates on the
+# validation set, so that score is flattering; the test score had no such help.
+# 
+# **In the BiLSTM-CNN-CRF, the CRF layer matters and the characters do not.** The layer adds over a
+# point, with or without the CNN, and most of it is precision: a network that tags each token
+# alone leaves fragments of names, and each fragment is a false entity. The CNN's gain is within
+# noise, even on unseen names. I take that to be the queue again. The case inputs already say what
+# spelling says best, and GloVe knows 97% of the words in names. The whole network ties with the
+# strong CRF on test, at three times the training time. Ma and Hovy [5] report 91.2 with no
+# gazetteer at all, so this short run is not the design's limit.
 # 
 # **What is left is mostly not a failure to notice names.** With any overlap and any type allowed,
-# F1 is 98. The largest group of mistakes is the wrong type, with places and organisations confused
-# most, and unseen names score nine points below seen ones. Some mistakes are the test set's own:
-# *the port city of Antwerp* is labelled an organisation, and the corrected labels raise F1 by more
-# than half a point. The interval on a test F1 is about ±1.5, so a difference of a few tenths
-# between two systems says little.
+# the strong CRF's F1 is 98. The largest group of mistakes is the wrong type, with places and
+# organisations confused most, and unseen names score nine points below seen ones. Some mistakes are
+# the test set's own: *the port city of Antwerp* is labelled an organisation, and the corrected
+# labels raise F1 by more than half a point. The interval on a test F1 is about ±1.5, so a
+# difference of a few tenths between two systems says little.
 # 
-# The table's speeds are those of code written to be read. The same strong CRF, with its weights
-# compiled into arrays, is the tagger of the `nerlab` package that this notebook is built from.
-# Next I would give the RNN characters and a CRF output layer, and let a large pretrained model
-# label more text for the CRF to learn from.
+# The table's speeds are those of code written to be read. The `nerlab` package, from which this
+# notebook is built, goes one step further: a large pretrained model labels far more text than
+# people have, and a small, fast network learns from that. Next I would try that on text from this
+# decade, since every model here knows the world of 1996 best.
 # 
 # ### Record of this run
 
@@ -4540,4 +5126,6 @@ print(f"Run of {run_name} finished in {results['seconds'] / 60:.1f} minutes, wit
 #    Representation.* The vectors, described at <https://github.com/stanfordnlp/GloVe>.
 # 4. Z. Wang, J. Shang, L. Liu, L. Lu, J. Liu and J. Han (2019). *CrossWeigh: Training Named Entity
 #    Tagger from Imperfect Annotations.* EMNLP 2019.
-# 5. Wikipedia's contributors. English Wikipedia, CC BY-SA. The source of the gazetteer.
+# 5. X. Ma and E. Hovy (2016). *End-to-end Sequence Labeling via Bi-directional LSTM-CNNs-CRF.*
+#    ACL 2016.
+# 6. Wikipedia's contributors. English Wikipedia, CC BY-SA. The source of the gazetteer.

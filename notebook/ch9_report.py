@@ -68,10 +68,11 @@ results["headline"] = show(
 )
 
 # %% [markdown]
-# The RNN is about three points ahead of the CRF on test. But a network that sees only lower-cased
+# The RNN is over three points ahead of the CRF on test. But a network that sees only lower-cased
 # words is well *behind* it, even with pretrained vectors; and chapter 6's CRF, which is given those
-# vectors and more, is nearly three points ahead of the RNN. **What a model is told matters more
-# here than what kind of model it is.**
+# vectors and more, is two points ahead of the RNN. Chapter 7's network is told much the same as
+# that CRF, and scores the same. **What a model is told matters more here than what kind of model
+# it is.**
 #
 # ### What works, and what does not
 
@@ -124,19 +125,18 @@ results["cells"] = show(
 # It has no types, although a wrong type is the commonest mistake. And it holds titles such as *It*
 # and *They*, which match at the start of ordinary sentences.
 #
-# **For the RNN, pretrained vectors and case are what count.** GloVe wins in all eight settings.
-# Word2Vec trained here gains just a point on a random start: 200,000 tokens are too few to learn
-# meanings from, and it has no vector for any word outside the training set. Its models and the
-# random ones have higher precision than recall, like the stem-only CRF; with GloVe the two are
-# level. Case adds almost four points, and after that the POS tag adds nothing, for the same reason
-# as in the CRF.
+# **For the RNN, pretrained vectors and case are what count.** GloVe wins in seven settings of
+# eight, by four points on average. Word2Vec trained here gains nothing on a random start: 200,000
+# tokens are too few to learn meanings from, and it has no vector for any word outside the training
+# set. Case adds over four points, and after that the POS tag adds little, for the same reason as in
+# the CRF.
 #
-# **The LSTM does not beat the SimpleRNN on the short schedule.** With GloVe they tie; without it
-# the SimpleRNN leads. I read this as slower learning, not overfitting: those LSTMs are further
-# behind after one epoch and end with a *higher* training loss. It also suggests that most clues
-# lie within a few words, where gates are not needed. Doubling the recurrent size has no steady
-# effect, while the wider Dense layer wins all twelve of its pairs. Most curves are still rising at
-# the last epoch, so the grid ranks models for a small budget, not for an unlimited one.
+# **The LSTM beats the SimpleRNN only with GloVe**, on the short schedule. Without it the SimpleRNN
+# leads. I read this as slower learning, not overfitting: those LSTMs are further behind after one
+# epoch and end with a *higher* training loss. It also suggests that most clues lie within a few
+# words, where gates are not needed. Doubling the recurrent size has no steady effect, while the
+# wider Dense layer wins all twelve of its pairs. Most curves are still rising at the last epoch, so
+# the grid ranks models for a small budget, not for an unlimited one.
 #
 # ### Why a feature adds nothing
 
@@ -309,15 +309,15 @@ results["mistakes"] = {
 # Both models are better at finding names than at typing them: a wrong type is the commonest
 # mistake.
 #
-# - **The CRF falls back on appearances where it lacks knowledge.** Two unknown capitalised words
-#   are usually a person, so the party *Herri Batasuna* becomes one. At the start of a sentence a
-#   capital proves nothing, and it misses *Diouf* altogether.
-# - **The RNN cannot look inside a word.** It takes *mid-Mississippi* for an organisation, although
-#   the prefix gives it away to the CRF. And since it picks each tag separately, it can break a name
-#   in two, as with *NY JETS*.
-# - **Some mistakes need more than the sentence.** *Split* is a club only because the story is a
-#   sports table, and *Santa Fe* a company only because the story has said so earlier. Both models
-#   read one sentence at a time.
+# - **The CRF falls back on appearances where it lacks knowledge.** At the start of a sentence a
+#   capital proves nothing, and it misses *Zieleniec* and *Newmont* altogether. It reads *Napoli and
+#   Inter* as one name, like many a firm's; the RNN has vectors for both clubs.
+# - **The RNN picks each tag separately**, so it can break a name in two, as with *NY GIANTS*, or
+#   let it run into *U.S.-based*.
+# - **Some mistakes need more than the sentence.** *Snow* is a person only because the story has
+#   said so earlier, and *Marlow* and *Saldanha* could as well be firms. Both models read one
+#   sentence at a time.
+# - **Some are not mistakes.** The test set calls the company *PT Panutan Duta* a person.
 #
 # Many entities are wrong in only one of the two models, so each has something to teach the other.
 #
@@ -365,29 +365,37 @@ else:
 # argument above predicts: it counts one capital many times over, and sees names everywhere.
 #
 # **Context that is close matters; context that is far hardly does.** A small MLP with one word on
-# each side is within about a point of the RNN, at a tenth of the training time, and wider windows
-# do not help it. Its hidden layer is worth ten points over logistic regression, and case over four.
+# each side is within two points of the RNN, at a tenth of the training time, and wider windows do
+# not help it. Its hidden layer is worth ten points over logistic regression, and case over four.
 # The tag scheme is a small matter: IO, BIO and BIOES rank as expected, but each step is within
 # noise. Names of one type seldom touch in this corpus, so IO loses little.
 #
-# **The strong CRF is the best model here, and most of its gain is knowledge of words.** GloVe's
-# clusters give the most, above all on unseen names. Wikipedia's cased vectors and usual case add
-# nothing *at their place in the queue*, though the later groups are built on them. The gazetteer,
-# useless in chapter 4, helps once it has types, and so does the rest of the story. These last three
-# gains are each about half a point, and only just clear of the noise. I tried many sets of
-# templates on the validation set, so that score is flattering; the test score had no such help.
+# **The strong CRF gains five points, and most of that is knowledge of words.** GloVe's clusters
+# give the most, above all on unseen names. Wikipedia's cased vectors and usual case add nothing *at
+# their place in the queue*, though the later groups are built on them. The gazetteer, useless in
+# chapter 4, helps once it has types, and so does the rest of the story. These last three gains are
+# each about half a point, and only just clear of the noise. I tried many sets of templates on the
+# validation set, so that score is flattering; the test score had no such help.
+#
+# **In the BiLSTM-CNN-CRF, the CRF layer matters and the characters do not.** The layer adds over a
+# point, with or without the CNN, and most of it is precision: a network that tags each token
+# alone leaves fragments of names, and each fragment is a false entity. The CNN's gain is within
+# noise, even on unseen names. I take that to be the queue again. The case inputs already say what
+# spelling says best, and GloVe knows 97% of the words in names. The whole network ties with the
+# strong CRF on test, at three times the training time. Ma and Hovy [5] report 91.2 with no
+# gazetteer at all, so this short run is not the design's limit.
 #
 # **What is left is mostly not a failure to notice names.** With any overlap and any type allowed,
-# F1 is 98. The largest group of mistakes is the wrong type, with places and organisations confused
-# most, and unseen names score nine points below seen ones. Some mistakes are the test set's own:
-# *the port city of Antwerp* is labelled an organisation, and the corrected labels raise F1 by more
-# than half a point. The interval on a test F1 is about ±1.5, so a difference of a few tenths
-# between two systems says little.
+# the strong CRF's F1 is 98. The largest group of mistakes is the wrong type, with places and
+# organisations confused most, and unseen names score nine points below seen ones. Some mistakes are
+# the test set's own: *the port city of Antwerp* is labelled an organisation, and the corrected
+# labels raise F1 by more than half a point. The interval on a test F1 is about ±1.5, so a
+# difference of a few tenths between two systems says little.
 #
-# The table's speeds are those of code written to be read. The same strong CRF, with its weights
-# compiled into arrays, is the tagger of the `nerlab` package that this notebook is built from.
-# Next I would give the RNN characters and a CRF output layer, and let a large pretrained model
-# label more text for the CRF to learn from.
+# The table's speeds are those of code written to be read. The `nerlab` package, from which this
+# notebook is built, goes one step further: a large pretrained model labels far more text than
+# people have, and a small, fast network learns from that. Next I would try that on text from this
+# decade, since every model here knows the world of 1996 best.
 #
 # ### Record of this run
 

@@ -74,6 +74,8 @@ def execute(notebook: NotebookNode, folder: Path, settings: dict[str, str]) -> N
     except CellExecutionError as error:
         if error.ename == DataUnavailable.__name__:
             raise DataUnavailable(error.evalue) from None
+        if error.ename == KeyboardInterrupt.__name__:
+            raise KeyboardInterrupt from None
         if error.ename == InputError.__name__:
             raise InputError(error.evalue) from None
         number = max(cell.execution_count or 0 for cell in code_cells(notebook))
