@@ -27,7 +27,8 @@ from nerlab.student.model import Student
 from nerlab.tagging.augmenting import with_titles
 from nerlab.tagging.casing import lower_cased
 from nerlab.tagging.kinds import open_model
-from nerlab.tagging.tagger import TextTagger, load
+from nerlab.tagging.model_file import read_model
+from nerlab.tagging.tagger import TextTagger
 from nerlab.tagging.training import note, train
 
 PASSAGES = 12_000
@@ -36,8 +37,8 @@ REMEDY = "It is needed to rebuild."
 
 
 def open_teacher(path: Path, gold: list[Document]) -> ChainTagger:
-    content = load(path).content
-    if content["kind"] != "transformer" or {*content["known_names"]} != {*known_names(gold)}:
+    content = read_model(path.expanduser())
+    if content.get("kind") != "transformer" or {*content["known_names"]} != {*known_names(gold)}:
         raise InputError(f"{path}: not a transformer that was trained on CoNLL-2003's train.txt")
     return open_model("transformer", {}, content["models"]["cased"])
 
