@@ -5,13 +5,21 @@ import random
 import shutil
 import socket
 import time
+from itertools import zip_longest
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from nerlab import cluster as cluster_module
 from nerlab.corpus.types import sentences_of
 from nerlab.tagging import filtering, streams
+
+
+def first_difference(*outputs):
+    """pytest would print both outputs whole."""
+    pairs = zip_longest(*(output.split("\n") for output in outputs))
+    return next((pair for pair in pairs if pair[0] != pair[1]), None)
 
 
 @pytest.fixture
@@ -46,9 +54,22 @@ def test_tag_with_workers_even_up_to_a_bad_file(cli, texts, small_jobs, options)
     Path("in.txt").write_text("\n".join(texts))
     Path("bad.txt").write_text("\0")
     alone, shared = (cli("tag", "in.txt", "bad.txt", *options, "--jobs", n) for n in (1, 2))
-    assert (shared.out, shared.err) == (alone.out, alone.err)
+    assert (first_difference(shared.out, alone.out), shared.err) == (None, alone.err)
     assert alone.out.count("\n") > 0.9 * len(texts)
     assert "bad.txt, line 1" in alone.err
+
+
+def test_threads_change_nothing_on_a_cpu_whose_rounding_depends_on_them(launch, texts, monkeypatch):
+    if not np._core._multiarray_umath.__cpu_features__.get("AVX2"):
+        pytest.skip("needs AVX2")
+    monkeypatch.setenv("OPENBLAS_CORETYPE", "Haswell")
+    Path("in.txt").write_text("\n".join(texts))
+    outputs = []
+    for threads in "12":
+        monkeypatch.setenv("OPENBLAS_NUM_THREADS", threads)
+        outputs.append(launch("tag", "in.txt").communicate()[0].decode())
+    assert outputs[0].count("\n") > 0.9 * len(texts)
+    assert first_difference(*outputs) is None
 
 
 def test_tagging_survives_a_worker_that_is_killed_midway(cli, launch, cluster, texts):
@@ -64,7 +85,7 @@ def test_tagging_survives_a_worker_that_is_killed_midway(cli, launch, cluster, t
     pytest.importorskip("psutil").Process(victim.pid).kill()
     assert (process.communicate(timeout=200)[1], process.returncode) == (b"", 0)
     assert address not in state.workers
-    assert Path("out.txt").read_text() == expected
+    assert first_difference(Path("out.txt").read_text(), expected) is None
 
 
 def test_gazetteer_and_sweep(cli, cluster, sample):

@@ -30,8 +30,7 @@ def tag(args: Namespace) -> None:
     if form == "text" and terminal and not os.getenv("NO_COLOR"):
         form = "colour"
     tagger = load(args.model)
-    threaded = tagger.content["kind"] == "transformer" and not args.scheduler  # has every core
-    workers = args.jobs or (1 if threaded else -1)
+    workers = args.jobs or (1 if tagger.uses_all_cores and not args.scheduler else -1)
     for output in tag_files(tagger, args.files or ["-"], form, args.lines, workers):
         sys.stdout.buffer.write(output)
         sys.stdout.buffer.flush()

@@ -1,20 +1,23 @@
 """The tagger that users hold: raw text or CoNLL documents in, entities out."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
+from functools import cache
 from itertools import islice, repeat
 from operator import getitem
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
-from nerlab.corpus.flat import flatten
+from nerlab.corpus.flat import FlatText, flatten
 from nerlab.corpus.lines import passages
 from nerlab.corpus.marked_text import Entities, TextEntity
 from nerlab.corpus.segmenting import PASSAGE_CHARACTERS
 from nerlab.corpus.types import Document, Entity, Prediction, sentences_of
 from nerlab.errors import InputError
-from nerlab.models.decoding import by_sentence
+from nerlab.models.decoding import Spans, by_sentence
 from nerlab.tagging.bulk import shared_out
 from nerlab.tagging.casing import part_of
 from nerlab.tagging.finders import open_finder
@@ -23,6 +26,7 @@ from nerlab.tagging.model_file import read_model, write_model
 BUNDLED = Path(__file__).with_name("english.model")
 BATCH_SCORES = 800_000  # tokens times tags at a time, which bounds the memory
 Item = TypeVar("Item")
+thread_pools = cache(ThreadpoolController)
 
 
 def batches(items: Iterable[Item], size: Callable[[Item], int], limit: int) -> Iterator[list[Item]]:
@@ -52,6 +56,7 @@ class TextTagger:
         self.finder = open_finder(content)
         self.labels = self.finder.labels
         self.validation: dict[str, Any] | None = content.get("validation")
+        self.uses_all_cores = content["kind"] == "transformer"
         self.batch_tokens = BATCH_SCORES // max(self.finder.most_tags, 16)
 
     def __repr__(self) -> str:
@@ -79,13 +84,19 @@ class TextTagger:
         cuts = openings[np.diff(openings // self.batch_tokens, prepend=-1) > 0]
         for tokens in np.split(np.arange(len(text.word)), cuts)[1:]:
             part = part_of(text, tokens, lower=False) if len(cuts) > 1 else text
-            for index, entity in by_sentence(self.finder.spans(part, with_confidence=False), part):
+            for index, entity in by_sentence(self._spans(part, with_confidence=False), part):
                 found[index].append(entity)
         return found
 
     def save(self, path: str | Path) -> None:
         """Write one file with all that tagging needs."""
         write_model(self.content | {"validation": self.validation}, Path(path).expanduser())
+
+    def _spans(self, text: FlatText, with_confidence: bool) -> Spans:
+        # Threads gain nothing on these small matrices, and on some CPUs their number changes the
+        # rounding, so that a worker's confidences would differ from ours.
+        with nullcontext() if self.uses_all_cores else thread_pools().limit(limits=1):
+            return self.finder.spans(text, with_confidence)
 
     def _tag_texts(self, texts: list[str]) -> list[Entities]:
         results = list(map(Entities, texts))
@@ -99,7 +110,7 @@ class TextTagger:
         text, token_start, token_end = self.finder.segment(texts)
         if not len(text.word):
             return
-        spans = self.finder.spans(text, with_confidence=True)
+        spans = self._spans(text, with_confidence=True)
         piece = text.document[spans.start]
         offset = np.array(offsets)[piece]
         start, end = offset + token_start[spans.start], offset + token_end[spans.end - 1]
