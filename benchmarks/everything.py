@@ -59,12 +59,12 @@ def sizes(usual: int, suffix: str, unit: str = "tokens") -> list[tuple[str, str]
 
 
 def training(kind: str, size: str, file: str, valid: str = "valid.conll") -> Row:
-    """Only the usual size is also trained from Python, since the command adds nothing to it."""
-    epochs = " --epochs 1" * (kind == "transformer")
-    command = f"train {file} --valid {valid} --model {kind} -o {kind}-{file}.model{epochs}"
-    python = f"nerlab.train(nerlab.read_conll(FILE), nerlab.read_conll({valid!r}), {kind!r})"
-    peer = "sklearn-crfsuite" * (kind == "crf" and file[0].isdigit())
-    return Row(f"train {kind}", size, file, command, python * (file == "20000.conll"), peer)
+    epochs = 1 if kind == "transformer" else None
+    command = f"train {file} --valid {valid} --model {kind} -o {kind}-{file}.model"
+    data = f"nerlab.read_conll(FILE), nerlab.read_conll({valid!r})"
+    python = f"nerlab.train({data}, {kind!r}, epochs={epochs})"
+    peer = "sklearn-crfsuite" * (kind == "crf")
+    return Row(f"train {kind}", size, file, command + " --epochs 1" * bool(epochs), python, peer)
 
 
 def tagging(size: str, file: str, options: str = "", model: str | None = None) -> Row:
@@ -97,7 +97,7 @@ def rows() -> Iterator[Row]:
     for size, file in sizes(2_000, "pages", "pages"):
         peer = "BeautifulSoup" * (file != "20000.pages")  # compare.py has that one
         yield Row("gazetteer", size, file, f"gazetteer {file} -o names.txt", peer=peer)
-    for kind in ("crf", "hmm", "most-frequent", "token", "window-mlp"):
+    for kind in ("crf", "hmm", "most-frequent", "token", "window-lr", "window-mlp"):
         yield from (training(kind, *size) for size in sizes(20_000, "conll"))
     yield training("crf", "20,000 tokens, 50 labels", "labels.conll", "labels-valid.conll")
     yield tagging("50,000 tokens, 50 labels", "50000.txt", model="crf-labels.conll.model")
@@ -129,7 +129,8 @@ def main(spacy: str, words: list[str], folder: str) -> None:
         "{task: ner, algorithm: [LRC, MLP], window: [1, 2], path_dataset: ., "
         "path_vectors: glove-wiki-gigaword-50}"
     )
-    cost([COMMAND, "tag", "500000.txt"], folder)  # compiles the loops, as any first large job does
+    for first_large_job in ("tag 500000.txt", "train 20000.conll -o first.model"):
+        cost([COMMAND, *first_large_job.split()], folder)  # compiles the loops, once
     print("| Feature | Input | Command | Python | Peer |\n|---|---|---|---|---|")
     for row in rows():
         if not words or any(word in f"{row.feature} {row.size}" for word in words):

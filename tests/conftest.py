@@ -9,11 +9,14 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import psutil
 import pytest
 
 from nerlab import load, read_conll
 from nerlab.cli.main import main
+from nerlab.models.compiled_crf import CompiledCrf, pack_weights
+from nerlab.models.crfsuite_training import open_crfsuite
 
 os.environ.update(TF_CPP_MIN_LOG_LEVEL="3", TF_ENABLE_ONEDNN_OPTS="0", CUDA_VISIBLE_DEVICES="-1")
 
@@ -85,6 +88,24 @@ def bundled():
 @pytest.fixture(scope="session")
 def lexicon(bundled):
     return bundled.content["resources"]
+
+
+@pytest.fixture(scope="session")
+def compiled_from():
+    """Gives a `CompiledCrf` the weights that CRFsuite has learnt, so that it is an oracle."""
+
+    def convert(crf):
+        model = open_crfsuite(crf.learned["model"]).info()
+        tags = list(model.labels)
+        states = np.zeros((len(crf.learned["keys"]), len(tags)), np.float32)
+        for (row, tag), weight in model.state_features.items():
+            states[int(row), tags.index(tag)] = weight * crf.learned["values"][int(row)]
+        moves = np.array([[model.transitions.get((a, b), 0.0) for b in tags] for a in tags])
+        chain = {"tags": tags, "transitions": moves, "templates": crf.templates}
+        weights = pack_weights(crf.learned["keys"], states, 0)
+        return CompiledCrf(crf.lexicon, learned=chain | weights)
+
+    return convert
 
 
 @pytest.fixture

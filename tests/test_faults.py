@@ -67,7 +67,7 @@ def busy(launch, sample):
         if job == "tag":
             Path("in.txt").write_bytes(LINE * 300_000)
             return launch("tag", "in.txt", "--jobs", 2)
-        Path("in.txt").write_bytes((sample / "data/train.txt").read_bytes() * 200)
+        Path("in.txt").write_bytes((sample / "data/train.txt").read_bytes() * 1000)
         return launch("train", "in.txt", "-o", "my.model")
 
     return start

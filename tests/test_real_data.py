@@ -17,9 +17,7 @@ from nerlab.features.assignment import assignment_features
 from nerlab.gazetteer.links import harvest_phrases
 from nerlab.gazetteer.matching import Gazetteer
 from nerlab.gazetteer.rules import sift_phrases
-from nerlab.models.compiled_crf import CompiledCrf
 from nerlab.models.crf import CrfTagger
-from nerlab.models.crf_weights import compile_weights
 from nerlab.models.crfsuite_training import open_crfsuite
 from nerlab.models.strong_crf import StrongCrf
 from nerlab.models.viterbi import viterbi
@@ -80,11 +78,13 @@ def test_the_twenty_features_reach_90_on_validation(real_data):
     assert entity_scores(valid, tagger.predict(valid))["f1"] > 0.90
 
 
-def test_compiled_weights_give_crfsuites_tags_on_the_whole_validation_set(real_data, lexicon):
+def test_compiled_weights_give_crfsuites_tags_on_the_whole_validation_set(
+    real_data, lexicon, compiled_from
+):
     train, valid = (read_conll(real_data / f"conll2003/{s}.txt") for s in ("train", "valid"))
     crf = StrongCrf(lexicon, epochs=4)
     crf.fit(train[::4], [])
-    compiled = CompiledCrf(lexicon, learned=compile_weights(crf, [crf.learned["model"]]))
+    compiled = compiled_from(crf)
     text, crfsuite = flatten(valid), open_crfsuite(crf.learned["model"])
     path = viterbi(compiled.scores(text), compiled.learned["transitions"], text.bounds)
     theirs = [tag for items in crf.items(*crf.keys(valid)) for tag in crfsuite.tag(items)]

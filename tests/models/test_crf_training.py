@@ -1,7 +1,11 @@
+from collections import Counter
+
 import numpy as np
 import pytest
 from sklearn_crfsuite import CRF
 
+from nerlab.features.templates import ABSENT
+from nerlab.models.attributes import number_attributes
 from nerlab.models.compiled_crf import CompiledCrf, add_weights
 from nerlab.models.crf_training import Examples, Schedule, train_crf
 from nerlab.models.marginals import tag_probabilities
@@ -15,18 +19,24 @@ def examples():
     rng = np.random.default_rng(0)
     truth = np.cumsum(rng.random(3000) < 0.3) % 3
     words = np.where(rng.random(3000) < 0.6, truth, rng.integers(0, 3, 3000))
-    return Examples(1 + words[:, None], truth, np.zeros((3000, 3)), np.arange(0, 3001, 6))
+    return Examples(
+        number_attributes([1 + words]), truth, np.zeros((3000, 3)), np.arange(0, 3001, 6)
+    )
+
+
+def keys_of(examples):
+    return examples.attributes.keys[examples.attributes.rows[:, 0]]
 
 
 def probabilities(examples, schedule):
     learned = train_crf(examples, TAGS, np.zeros((3, 3)), schedule, seed=0)
     scores = examples.head_start.astype(np.float32)
-    add_weights(scores, examples.keys[:, 0], CompiledCrf({}, learned=learned).index)
+    add_weights(scores, keys_of(examples), CompiledCrf({}, learned=learned).index)
     return tag_probabilities(scores, learned["transitions"], examples.bounds)[0]
 
 
 def test_it_reaches_crfsuites_optimum_from_any_head_start(examples):
-    words = examples.keys.astype(str).reshape(-1, 6, 1).tolist()
+    words = keys_of(examples).astype(str).reshape(-1, 6, 1).tolist()
     crf = CRF(c2=0.001, all_possible_states=True, all_possible_transitions=True)
     crf.fit(words, np.array(TAGS)[examples.truth].reshape(-1, 6).tolist())
     theirs = [[token[tag] for tag in TAGS] for s in crf.predict_marginals(words) for token in s]
@@ -38,3 +48,17 @@ def test_it_reaches_crfsuites_optimum_from_any_head_start(examples):
 def test_a_margin_against_o_gives_more_entities(examples):
     plain, bold = (probabilities(examples, PLAIN._replace(miss_margin=m)) for m in (0, 2))
     assert bold[:, 2].mean() < plain[:, 2].mean() - 0.05
+
+
+@pytest.mark.parametrize("most", [5, 1000])
+def test_the_most_used_attributes_are_kept_at_their_tokens(most):
+    rng = np.random.default_rng(0)
+    keys, worth = rng.integers(1, 60, (100, 2)) * [1, -1], rng.random(100)
+    keys[::7, 1] = ABSENT
+    use = Counter()
+    for token, key in np.ndenumerate(keys):
+        use[key] += worth[token[0]] * (key != ABSENT)
+    wanted = [key for key, total in use.most_common(most) if total > 0.5]
+    kept, rows = number_attributes(keys.T).most_used(worth, 0.5, most)
+    assert kept.tolist() == wanted
+    assert (np.append(kept, ABSENT)[rows] == np.where(np.isin(keys, wanted), keys, ABSENT)).all()

@@ -100,7 +100,7 @@ def test_the_readmes_colab_recipe_gives_the_same_zip(submit, root, tmp_path):
         for path in [root / "pyproject.toml", root / "README.md", *root.glob("src/nerlab/**/*")]:
             archive.write(path, f"nerlab-main/{path.relative_to(root)}")
     readme = (root / "README.md").read_text(encoding="utf-8")
-    install, hand_in = map(shlex.split, re.findall(r"^!(.*)", readme, re.MULTILINE))
+    install, hand_in = map(shlex.split, re.findall(r"^!(\w.*)", readme, re.MULTILINE))
     # The test has no network, and the requirements are here already.
     offline = ["--no-deps", "--no-index", "--no-build-isolation", "--target", "site"]
     subprocess.run([sys.executable, "-m", *install, *offline], cwd=tmp_path, check=True)

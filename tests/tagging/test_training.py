@@ -9,8 +9,6 @@ import pytest
 import nerlab
 from nerlab.corpus.schemes import entities_to_tags
 from nerlab.corpus.types import sentences_of
-from nerlab.models.compiled_crf import CompiledCrf
-from nerlab.models.crf_weights import compile_weights
 from nerlab.models.strong_crf import StrongCrf
 from nerlab.tagging import model_file, training
 from nerlab.tagging.augmenting import disguised, with_titles
@@ -38,10 +36,10 @@ def write_notes(path, scheme="IOB2", count=60):
     Path(path).write_text("\n".join(lines))
 
 
-def test_compiled_weights_tag_as_crfsuite_does(lexicon, train, valid):
+def test_compiled_weights_tag_as_crfsuite_does(lexicon, train, valid, compiled_from):
     crf = StrongCrf(lexicon)
     crf.fit(train, [])
-    compiled = CompiledCrf(lexicon, learned=compile_weights(crf, [crf.learned["model"]]))
+    compiled = compiled_from(crf)
     assert compiled.predict(valid) == crf.predict(valid)
     assert any(crf.predict(valid))
 

@@ -16,7 +16,7 @@ from nerlab.evaluation.novelty import known_names
 from nerlab.gazetteer.links import harvest_phrases
 from nerlab.gazetteer.rules import sift_phrases
 from nerlab.lexicon.building import build_lexicon
-from nerlab.models.calibration import calibrate
+from nerlab.models.calibration import calibrate, decode
 from nerlab.models.chain import ChainTagger
 from nerlab.resources.conll_source import downloaded_split
 from nerlab.resources.folder import download_folder
@@ -69,7 +69,7 @@ def build_bundled(seed: int, own_teacher: Path | None) -> TextTagger:
 def calibrated(student: Student, gold: list[Document], valid: list[Document]) -> TextTagger:
     """One network reads text with and without capitals, but is less sure of the second."""
     models = {
-        name: student.learned | {"calibration": calibrate(student, documents)}
+        name: student.learned | {"calibration": calibrate(decode(student, documents), documents)}
         for name, documents in (("cased", valid), ("caseless", lower_cased(valid)))
     }
     content = {"kind": "student", "resources": student.lexicon, "models": models}

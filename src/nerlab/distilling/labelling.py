@@ -10,9 +10,9 @@ from tqdm import tqdm
 
 from nerlab.corpus.flat import FlatText
 from nerlab.corpus.segmenting import segment
-from nerlab.corpus.types import Array, Document, Entity, Sentence
+from nerlab.corpus.types import Array, Document, Sentence
 from nerlab.models.chain import ChainTagger
-from nerlab.models.decoding import Decoding, by_sentence
+from nerlab.models.decoding import Decoding, as_prediction
 from nerlab.models.marginals import tag_probabilities
 from nerlab.tagging.model_file import read_model, write_model
 
@@ -30,9 +30,8 @@ def as_lessons(text: FlatText, scores: Array, teacher: ChainTagger) -> list[Less
     """The documents' entities are the teacher's best answers; the targets keep its doubts too."""
     bounds, words = text.bounds, np.array(text.words, object)[text.word].tolist()
     targets, _ = tag_probabilities(scores, teacher.learned["transitions"], bounds)
-    entities: list[list[Entity]] = [[] for _ in bounds[1:]]
-    for sentence, entity in by_sentence(Decoding(teacher.learned, scores, bounds).spans(), text):
-        entities[sentence].append(entity)
+    spans = Decoding(teacher.learned, scores, bounds).spans()
+    entities = as_prediction([(spans, text)], len(bounds) - 1)
     sentences = [
         Sentence(tuple(words[start:end]), entities=tuple(found))
         for (start, end), found in zip(pairwise(bounds), entities, strict=True)

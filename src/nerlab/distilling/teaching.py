@@ -9,7 +9,6 @@ import torch
 from tqdm import tqdm
 
 from nerlab.corpus.flat import flatten
-from nerlab.corpus.schemes import entities_to_tags
 from nerlab.corpus.types import Array, Document
 from nerlab.distilling.labelling import Lesson
 from nerlab.distilling.learner import Learner
@@ -17,6 +16,7 @@ from nerlab.distilling.swapping import name_pools, with_swaps
 from nerlab.features.keys import find_rows, text_keys
 from nerlab.features.templates import Evidence, Lexicon
 from nerlab.models.bioes import legal_transitions, within_sentences
+from nerlab.models.chain import numbered_tags
 from nerlab.models.marginals import tag_probabilities
 from nerlab.resources.vectors import Vectors
 from nerlab.student.inputs import USED_AFFIXES, read_inputs, spelling_keys
@@ -44,8 +44,10 @@ class Recipe(NamedTuple):
 
 
 def gold_lesson(document: Document, tags: list[str]) -> Lesson:
-    tagged = (tag for s in document for tag in entities_to_tags(s.entities, len(s.words), "BIOES"))
-    return Lesson(document, np.eye(len(tags), dtype=np.float32)[list(map(tags.index, tagged))])
+    own, numbers = numbered_tags([document], "BIOES")
+    return Lesson(
+        document, np.eye(len(tags), dtype=np.float32)[list(map(tags.index, own))][numbers]
+    )
 
 
 def frequent_spellings(documents: list[Document], lexicon: Lexicon, least: int) -> Array:

@@ -1,16 +1,18 @@
 """One harness that fits, times and scores any tagger."""
 
 import gc
+import pickle
 import time
 import warnings
 from collections.abc import Mapping
+from itertools import starmap
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import pandas as pd
 from joblib import Parallel, delayed
 
-from nerlab.corpus.types import Document, Entity, Prediction
+from nerlab.corpus.types import Document, Entity, Prediction, Sentence
 from nerlab.errors import worker_deaths_explained
 from nerlab.evaluation.scores import entity_scores
 from nerlab.experiments.shelf import shelf_paths, shelve, shelved
@@ -33,15 +35,29 @@ class Trial(NamedTuple, Generic[Model]):
         return self.scores["f1"]
 
 
-def fit_in_worker(tagger: Tagger, train: list[Document], valid: list[Document]) -> tuple[Any, ...]:
+def packed(documents: list[Document]) -> bytes:
+    """A corpus is packed once for all the jobs of a study, as plain tuples."""
+    return pickle.dumps([[(*s[:3], [*map(tuple, s.entities)]) for s in d] for d in documents])
+
+
+def unpacked(parcel: bytes) -> list[Document]:
+    """The corpus again, in a worker."""
+    return [
+        [Sentence._make([*columns, tuple(starmap(Entity, spans))]) for *columns, spans in document]
+        for document in pickle.loads(parcel)
+    ]
+
+
+def fit_in_worker(tagger: Tagger, parcels: list[bytes]) -> tuple[Any, ...]:
     """Do one trial's work, and send back only plain values.
 
     An instance of a class from this notebook would bring a stale copy of the class with it,
     and later edits would silently have no effect.
     """
-    start = time.perf_counter()
     gc.disable()  # the collector would scan the corpus again and again, and free nothing
     try:
+        train, valid = map(unpacked, parcels)
+        start = time.perf_counter()
         tagger.fit(train, valid)
         seconds = time.perf_counter() - start
         found = tagger.predict(valid)
@@ -64,7 +80,8 @@ def run_trials(
     paths = shelf_paths(folder, taggers, train, valid, fit_in_worker) if folder else {}
     # The last models of a study are the largest; starting with them keeps every core busy.
     names, kept, trials = list(reversed(list(taggers))), shelved(paths), dict[str, Trial[Model]]()
-    jobs = [delayed(fit_in_worker)(taggers[n], train, valid) for n in names if n not in kept]
+    parcels = [packed(train), packed(valid)]
+    jobs = [delayed(fit_in_worker)(taggers[n], parcels) for n in names if n not in kept]
     with worker_deaths_explained():
         fresh = Parallel(workers, return_as="generator", batch_size=1)(jobs)
         for name in names:

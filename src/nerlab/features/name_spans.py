@@ -14,6 +14,15 @@ def short_keys(keys: Array) -> Array:
     return (keys >> 32).astype(np.int32)
 
 
+def span_keys(token_keys: Array, start: Array, end: Array) -> Array:
+    """One key for the tokens of each span."""
+    keys, longer = np.zeros(len(start), np.int64), np.arange(len(start))
+    for step in range((end - start).max(initial=0)):
+        longer = longer[start[longer] + step < end[longer]]
+        keys[longer] = extend_keys(keys[longer], token_keys[start[longer] + step])
+    return short_keys(keys)
+
+
 def name_columns(text: FlatText, lower: Array, possible: Array, names: Table) -> Columns:
     """For each token, the longest name that covers it: type, fame, and the token's place in it.
 

@@ -10,8 +10,8 @@ from sklearn.neural_network import MLPClassifier
 from nerlab.corpus.flat import owners
 from nerlab.corpus.schemes import entities_to_tags
 from nerlab.corpus.types import Array, Document, Sentence, sentences_of
-from nerlab.features.keys import Columns, extend_keys, make_table, text_keys
-from nerlab.features.name_spans import LONGEST_NAME, short_keys
+from nerlab.features.keys import Columns, make_table, text_keys
+from nerlab.features.name_spans import LONGEST_NAME, span_keys
 from nerlab.features.templates import Lexicon
 from nerlab.lexicon.clusters import UnitVectors, clusters
 from nerlab.lexicon.guesses import as_category, guess_types
@@ -35,11 +35,10 @@ def word_labels(sentence: Sentence) -> list[tuple[str, str]]:
 
 def name_keys(names: list[list[str]]) -> Array:
     """The keys under which `name_columns` looks for these names."""
-    keys = np.zeros(len(names), np.int64)
-    for step in range(LONGEST_NAME + 1):  # one step more keeps a longer name from ever matching
-        longer = [index for index, name in enumerate(names) if step < len(name)]
-        keys[longer] = extend_keys(keys[longer], text_keys(names[i][step] for i in longer))
-    return short_keys(keys)
+    lengths = np.array(list(map(len, names)), int)
+    start = lengths.cumsum() - lengths
+    end = start + np.minimum(lengths, LONGEST_NAME + 1)  # so a longer name never matches
+    return span_keys(text_keys(word for name in names for word in name), start, end)
 
 
 def types_in_names(words: list[str], names: list[list[str]], weights: Array) -> Columns:

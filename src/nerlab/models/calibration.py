@@ -47,10 +47,13 @@ def best_threshold(chance: Array, right: Array, true: int) -> tuple[float, float
     return f1, least
 
 
-def calibrate(model: ChainTagger, valid: list[Document]) -> Calibration:
-    """The calibration that best predicts which of the model's entities in `valid` are right."""
-    text = flatten(valid)
-    decoding = Decoding(model.learned, model.scores(text), text.bounds)
+def decode(model: ChainTagger, documents: list[Document]) -> Decoding:
+    text = flatten(documents)
+    return Decoding(model.learned, model.scores(text), text.bounds)
+
+
+def calibrate(decoding: Decoding, valid: list[Document]) -> Calibration:
+    """The calibration that best predicts which of the entities found in `valid` are right."""
     right = are_right(decoding.start, decoding.end, decoding.label, true_spans(valid))
     fits = {t: fit_line(decoding.log_odds(t), right) for t in TEMPERATURES.tolist()}
     best = min(fits, key=lambda temperature: (fits[temperature][0], abs(temperature - 1)))

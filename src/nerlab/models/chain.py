@@ -13,6 +13,12 @@ from nerlab.corpus.types import Array, Document, Prediction, sentences_of
 from nerlab.models.viterbi import viterbi
 
 
+def numbered_tags(documents: list[Document], scheme: str) -> tuple[list[str], Array]:
+    """The distinct tags, and each token's number among them."""
+    tagged = (entities_to_tags(s.entities, len(s.words), scheme) for s in sentences_of(documents))
+    return number_distinct(tag for sentence in tagged for tag in sentence)
+
+
 @dataclass
 class ChainTagger(ABC):
     """`learned` has its "tags", the "transitions" between them, and what `scores` needs."""
@@ -21,8 +27,7 @@ class ChainTagger(ABC):
 
     def number_tags(self, train: list[Document], scheme: str = "BIO") -> Array:
         """Start learning afresh: list the tags, with free transitions, and number every token's."""
-        tagged = (entities_to_tags(s.entities, len(s.words), scheme) for s in sentences_of(train))
-        tags, numbers = number_distinct(tag for sentence in tagged for tag in sentence)
+        tags, numbers = numbered_tags(train, scheme)
         self.learned = {"tags": tags, "transitions": np.zeros((len(tags), len(tags)))}
         return numbers
 

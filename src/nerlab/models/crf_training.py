@@ -7,10 +7,9 @@ hide attributes at random so that no one of them is trusted too far.
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from nerlab.corpus.types import Array
-from nerlab.features.templates import ABSENT
+from nerlab.models.attributes import Attributes
 from nerlab.models.compiled_crf import pack_weights
 from nerlab.models.compiling import compiled_after
 from nerlab.models.marginals import tag_probabilities
@@ -32,9 +31,9 @@ class Schedule(NamedTuple):
 
 
 class Examples(NamedTuple):
-    """For each token its attributes' keys, its true tag, and the scores to go on from."""
+    """For each token its attributes, its true tag, and the scores to go on from."""
 
-    keys: Array
+    attributes: Attributes
     truth: Array
     head_start: Array
     bounds: Array
@@ -63,8 +62,7 @@ def train_crf(
     examples: Examples, tags: list[str], transitions: Array, schedule: Schedule, seed: int
 ) -> dict[str, Any]:
     """The weights to add to the head start, for `CompiledCrf`; `transitions` are the first ones."""
-    numbers, keys = pd.factorize(examples.keys.ravel())
-    all_rows = np.where(keys[numbers] == ABSENT, -1, numbers).reshape(examples.keys.shape)
+    keys, all_rows = examples.attributes
     weights = np.zeros((len(keys), len(tags)), np.float32)
     squares, move_squares = np.ones_like(weights), np.ones_like(transitions)
     right = np.eye(len(tags))

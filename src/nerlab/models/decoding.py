@@ -1,6 +1,6 @@
 """From a model's scores to entities and their probabilities, for all sentences at once."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from nerlab.corpus.flat import FlatText
 from nerlab.corpus.schemes import tags_to_entities
-from nerlab.corpus.types import Array, Document, Entity, sentences_of
+from nerlab.corpus.types import Array, Document, Entity, Prediction, sentences_of
 from nerlab.errors import InputError
 from nerlab.models.marginals import span_probabilities
 from nerlab.models.viterbi import viterbi
@@ -43,12 +43,18 @@ def are_right(start: Array, end: Array, label: Array, truth: Spans) -> Array:
     return np.array([span in true for span in found], bool)
 
 
-def by_sentence(spans: Spans, text: FlatText) -> Iterator[tuple[int, Entity]]:
-    """Each entity's sentence, and its place within that."""
-    sentence = text.sentence[spans.start]
-    origin = np.searchsorted(text.sentence, sentence)
-    start, end = (spans.start - origin).tolist(), (spans.end - origin).tolist()
-    return zip(sentence.tolist(), map(Entity, start, end, spans.label), strict=True)
+def as_prediction(parts: Iterable[tuple[Spans, FlatText]], sentences: int) -> Prediction:
+    """The entities of each sentence, from the spans that were found in each part of a text."""
+    found: Prediction = [[] for _ in range(sentences)]
+    for spans, text in parts:
+        sentence = text.sentence[spans.start]
+        origin = np.searchsorted(text.sentence, sentence)
+        start, end = (spans.start - origin).tolist(), (spans.end - origin).tolist()
+        for own, entity in zip(
+            sentence.tolist(), map(Entity, start, end, spans.label), strict=True
+        ):
+            found[own].append(entity)
+    return found
 
 
 @cache

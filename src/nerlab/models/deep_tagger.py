@@ -15,7 +15,7 @@ from nerlab.models.deep_inputs import Batch, category_keys, make_batches, padded
 from nerlab.models.deep_network import DeepNetwork
 from nerlab.models.rnn_inputs import length_batches
 from nerlab.models.rnn_training import Schedule, compiled_step
-from nerlab.resources.vectors import Vectors, vector_rows
+from nerlab.resources.vectors import Vectors, only_for, vector_rows
 
 DEEP_SCHEDULE = Schedule(
     10, batch_tokens=1024, learning_rate=0.005, dropout=0.25, word_dropout=0.3, warm_up=0
@@ -36,11 +36,9 @@ class DeepTagger(ChainTagger):
 
     def batches(self, text: FlatText, keys: Array, size: int) -> tuple[list[Array], list[Batch]]:
         """The tokens of each batch, and the network's input for them."""
-        rows, bounds = vector_rows(self.vectors), text.bounds
-        vectors = np.zeros((len(text.words), self.vectors.table.shape[1]), np.float32)
-        for index, word in enumerate(text.words):
-            if word.lower() in rows:
-                vectors[index] = self.vectors.table[rows[word.lower()]]
+        lower, bounds = [word.lower() for word in text.words], text.bounds
+        rows = vector_rows(given := only_for(lower, self.vectors))
+        vectors = np.pad(given.table, [(0, 1), (0, 0)])[[rows.get(word, -1) for word in lower]]
         tokens = [padded_tokens(bounds, b) for b in length_batches(np.diff(bounds).tolist(), size)]
         return tokens, make_batches(text, vectors, keys, self.learned["categories"], tokens)
 

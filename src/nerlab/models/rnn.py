@@ -11,7 +11,7 @@ import tensorflow as tf
 
 from nerlab.corpus.schemes import entities_to_tags, tags_to_entities
 from nerlab.corpus.types import Array, Document, Prediction, Sentence, sentences_of
-from nerlab.evaluation.scores import entity_scores
+from nerlab.evaluation.significance import document_counts
 from nerlab.models.rnn_inputs import (
     TokenInput,
     input_batch,
@@ -23,7 +23,7 @@ from nerlab.models.rnn_inputs import (
 )
 from nerlab.models.rnn_network import Architecture, build_network
 from nerlab.models.rnn_training import Schedule, train_epochs
-from nerlab.resources.vectors import Vectors, vector_rows
+from nerlab.resources.vectors import Vectors, only_for, vector_rows
 
 
 def starting_table(ids: dict[str, int], vectors: Vectors | None, size: int, seed: int) -> Array:
@@ -31,9 +31,8 @@ def starting_table(ids: dict[str, int], vectors: Vectors | None, size: int, seed
     size = vectors.table.shape[1] if vectors else size
     table = np.random.default_rng(seed).uniform(-0.05, 0.05, (len(ids) + 2, size))
     if vectors:
-        rows = vector_rows(vectors)
-        known = [word for word in ids if word in rows]
-        table[[ids[word] for word in known]] = vectors.table[[rows[word] for word in known]]
+        rows = vector_rows(vectors := only_for(ids, vectors))
+        table[[ids[word] for word in rows]] = vectors.table[list(rows.values())]
     return table.astype(np.float32)
 
 
@@ -62,7 +61,7 @@ class RnnTagger:
 
     def fit(self, train: list[Document], valid: list[Document]) -> None:
         """Train, and keep the weights of the epoch with the best validation F1."""
-        keras.backend.clear_session()
+        keras.backend.clear_session(free_memory=False)
         keras.utils.set_random_seed(self.seed)
         sentences = sentences_of(train)
         columns = self.columns(sentences)
@@ -79,7 +78,8 @@ class RnnTagger:
         network, tag_valid, best_f1 = self.network(table), self.reader(valid), -1.0
         for epoch in train_epochs(network, batches, self.schedule, self.seed):
             weights = network.get_weights()
-            f1 = entity_scores(valid, tag_valid(weights))["f1"]
+            doubled, total = document_counts(valid, tag_valid(weights)).sum(axis=0).tolist()
+            f1 = doubled / max(total, 1)  # seqeval's figure, in a tenth of its time
             self.learned["history"].append(epoch | {"valid_f1": f1})
             if f1 > best_f1:
                 self.learned["weights"], best_f1 = weights, f1
@@ -91,9 +91,9 @@ class RnnTagger:
         # A word that training never saw, but the given vectors have, gets a row of its own,
         # exactly as if the Embedding held all of those vectors. Nothing is learnt from it.
         trained, *extra_ids = self.learned["vocabularies"]
-        rows = vector_rows(self.vectors)
-        word_ids = number_symbols([*trained, *(w for w in chain(*columns[0]) if w in rows)])
-        network = self.network(starting_table(word_ids, self.vectors, self.random_size, self.seed))
+        vectors = self.vectors and only_for(chain(*columns[0]), self.vectors)
+        word_ids = number_symbols([*trained, *(vector_rows(vectors) if vectors else ())])
+        network = self.network(starting_table(word_ids, vectors, self.random_size, self.seed))
         batches = [
             (batch, input_batch(columns, [word_ids, *extra_ids], batch))
             for batch in length_batches(list(map(len, columns[0])), 8192)

@@ -17,7 +17,7 @@ from nerlab.features.templates import ABSENT, Evidence, Lexicon
 from nerlab.models.crfsuite_training import open_crfsuite, seed_crfsuite, sgd, written_model
 
 
-def choose_attributes(keys: Array, in_entity: Array) -> dict[str, Array]:
+def choose_attributes(keys: Array, in_entity: Array) -> dict[str, Any]:
     """The attributes worth a weight, and the value with which each is shown to CRFsuite.
 
     A frequent attribute gets many updates, and would never settle. A smaller value makes each of
@@ -53,8 +53,8 @@ class StrongCrf:
         for start, end in pairwise(bounds):
             yield [dict(filter(None, token)) for token in pairs[rows[start:end]].tolist()]
 
-    def runs(self, train: list[Document]) -> Iterator[bytes]:
-        """As many trained models as are asked for, each from another order of the sentences."""
+    def fit(self, train: list[Document], valid: list[Document]) -> None:
+        """Choose the attributes, and find their weights by SGD."""
         tags = [entities_to_tags(s.entities, len(s.words), "BIOES") for s in sentences_of(train)]
         keys, bounds = self.keys(train)
         self.learned = choose_attributes(keys, np.concatenate(tags) != "O")
@@ -66,13 +66,7 @@ class StrongCrf:
         for tokens, truth in zip(self.items(keys, bounds), tags, strict=True):
             trainer.append(tokens, truth)
         seed_crfsuite(self.seed)
-        while True:
-            yield written_model(trainer.train)
-
-    def fit(self, train: list[Document], valid: list[Document]) -> None:
-        """Train one model."""
-        model = next(self.runs(train))
-        self.learned["model"] = model
+        self.learned["model"] = written_model(trainer.train)
 
     def predict(self, documents: list[Document]) -> Prediction:
         """Find the entities of every sentence."""

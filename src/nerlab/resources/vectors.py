@@ -4,8 +4,9 @@ import hashlib
 import logging
 import re
 import zlib
+from collections.abc import Iterable
 from importlib import import_module
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -27,10 +28,17 @@ class Vectors(NamedTuple):
     table: NDArray[np.float32]
 
 
-def vector_rows(vectors: Vectors | None) -> dict[str, int]:
+def vector_rows(vectors: Vectors) -> dict[str, int]:
     """The row of each lower-cased word; where `Apple` and `apple` both have one, the first."""
-    words = vectors.words if vectors else []
+    words = vectors.words
     return dict(zip(map(str.lower, reversed(words)), reversed(range(len(words))), strict=True))
+
+
+def only_for(words: Iterable[str], vectors: Vectors) -> Vectors:
+    """Just the vectors of these lower-cased words: a corpus needs few of a large table."""
+    wanted = set(words)
+    rows = [row for row, word in enumerate(vectors.words) if word.lower() in wanted]
+    return Vectors([vectors.words[row] for row in rows], vectors.table[rows])
 
 
 def find_vectors(name: str, download_dir: Path) -> Source:
@@ -75,23 +83,34 @@ def read_vectors(path: Path) -> Vectors:
         except (OSError, EOFError, ValueError, zlib.error) as error:
             raise InputError(f"{path}: not in word2vec's binary form: {error}") from None
         return Vectors(keyed.index_to_key, keyed.vectors)
-    words: list[str] = []
-    rows: list[NDArray[np.float32]] = []
-    for number, line in islice(numbered_lines(path), MAX_VECTOR_WORDS):
-        if not words and re.fullmatch(r"\d+\s+\d+", line):
-            continue  # word2vec's header: the numbers of words and of dimensions
-        size = len(rows[0]) if rows else -1
-        # Count from the right: a few of GloVe's words have a space in them.
-        word, *numbers = line.replace("\t", " ").rsplit(" ", size)
-        try:
-            rows.append(np.asarray_chkfinite(numbers, dtype=np.float32))
-            one_too_many = " " in word and re.search(r" -?\d[\d.e-]*$", word)
-            if not numbers or len(numbers) != len(rows[0]) or one_too_many:
-                raise ValueError
-        except ValueError:
-            expected = f"a word and {size if words else 'its'} numbers"
-            raise InputError(f"{path}, line {number}: expected {expected}") from None
-        words.append(word)
-    if not words:
+    lines = islice(numbered_lines(path), MAX_VECTOR_WORDS)
+    first = next(lines, None)
+    if first and re.fullmatch(r"\d+\s+\d+", first[1]):
+        first = next(lines, None)  # after word2vec's header: the numbers of words and dimensions
+    if not first:
         raise InputError(f"{path}: the file holds no word vectors")
-    return Vectors(words, np.stack(rows))
+    rows, size, parts = chain([first], lines), sum(map(first[1].count, " \t")), []
+    while block := list(islice(rows, 10_000)):
+        if not (part := parse_vectors([line for _, line in block], size)):
+            number = next(n for n, line in block if not parse_vectors([line], size))
+            raise InputError(f"{path}, line {number}: expected a word and {size or 'its'} numbers")
+        parts.append(part)
+    words = [word for part in parts for word in part.words]
+    return Vectors(words, np.concatenate([part.table for part in parts]))
+
+
+def parse_vectors(lines: list[str], size: int) -> Vectors | None:
+    """The words and numbers of some lines, if each has `size` of those."""
+    words, numbers = [], []
+    for line in (line.replace("\t", " ") for line in lines):
+        *pieces, rest = line.split(" ", max(line.count(" ") - size, 0) + 1)
+        # A few of GloVe's words have a space in them, but none ends in a number after one.
+        if not pieces or pieces[1:] and re.fullmatch(r"-?\d[\d.e-]*", pieces[-1]):
+            return None
+        words.append(" ".join(pieces))
+        numbers.append(rest)
+    try:
+        table = np.loadtxt(numbers, np.float32, comments=None, delimiter=" ", ndmin=2)
+    except ValueError:
+        return None
+    return Vectors(words, table) if table.shape[1] == size and np.isfinite(table).all() else None

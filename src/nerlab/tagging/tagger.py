@@ -15,9 +15,9 @@ from nerlab.corpus.flat import FlatText, flatten
 from nerlab.corpus.lines import passages
 from nerlab.corpus.marked_text import Entities, TextEntity
 from nerlab.corpus.segmenting import PASSAGE_CHARACTERS
-from nerlab.corpus.types import Document, Entity, Prediction, sentences_of
+from nerlab.corpus.types import Document, Prediction, sentences_of
 from nerlab.errors import InputError
-from nerlab.models.decoding import Spans, by_sentence
+from nerlab.models.decoding import Spans, as_prediction
 from nerlab.tagging.bulk import shared_out
 from nerlab.tagging.casing import part_of
 from nerlab.tagging.finders import open_finder
@@ -79,14 +79,15 @@ class TextTagger:
 
     def predict(self, documents: list[Document]) -> Prediction:
         """The entities of every sentence, in tokens, for what `nerlab.read_conll` returns."""
-        text, found = flatten(documents), list[list[Entity]]([] for _ in sentences_of(documents))
+        text = flatten(documents)
         openings = np.flatnonzero(np.diff(text.document, prepend=-1))
         cuts = openings[np.diff(openings // self.batch_tokens, prepend=-1) > 0]
-        for tokens in np.split(np.arange(len(text.word)), cuts)[1:]:
-            part = part_of(text, tokens, lower=False) if len(cuts) > 1 else text
-            for index, entity in by_sentence(self._spans(part, with_confidence=False), part):
-                found[index].append(entity)
-        return found
+        stretches = np.split(np.arange(len(text.word)), cuts)[1:]
+        parts = (
+            part_of(text, tokens, lower=False) if cuts[1:].size else text for tokens in stretches
+        )
+        found = ((self._spans(part, with_confidence=False), part) for part in parts)
+        return as_prediction(found, len(sentences_of(documents)))
 
     def save(self, path: str | Path) -> None:
         """Write one file with all that tagging needs."""

@@ -2,7 +2,6 @@
 
 import sys
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -14,19 +13,16 @@ from nerlab.errors import InputError
 from nerlab.evaluation.comparing import answers, respelt
 from nerlab.evaluation.counts import span_scores
 from nerlab.evaluation.novelty import known_names
-from nerlab.models.calibration import Calibration, calibrate
-from nerlab.models.crf_weights import compile_weights
-from nerlab.models.strong_crf import StrongCrf
+from nerlab.models.calibration import Calibration, calibrate, decode
 from nerlab.tagging.augmenting import disguised
 from nerlab.tagging.casing import lower_cased
+from nerlab.tagging.default_crf import fit_default_crf
 from nerlab.tagging.kinds import DEFAULT_BASE, DEFAULT_EPOCHS, KINDS, open_model
 from nerlab.tagging.tagger import TextTagger, load
 
 MAX_TRAINING_TOKENS = 2_000_000  # ten times CoNLL-2003; memory grows by about 2 kB a token
 MAX_TWEET_TOKENS = 500_000  # eight times WNUT-17; the pipeline needs more memory a token
 MAX_LABELS = 100  # time grows with their square
-LEAST_WEIGHT = 0.005  # weaker ones are most of the weights, and change almost no tag
-CRF_RUNS = 2  # the mean of several runs' weights is a better model than any one of them
 
 
 def note(message: str, progress: bool) -> None:
@@ -52,12 +48,12 @@ def fit_model(
         model.seed = seed
         model.fit(train, [])
         return dict(model.learned)
-    crf, runs = StrongCrf(resources, seed=seed), []
     corpus = train + disguised(train, seed)
-    for run in islice(crf.runs(lower_cased(corpus) if name == "caseless" else corpus), CRF_RUNS):
-        runs.append(run)
-        note(f"  {name} CRF: run {len(runs)} of {CRF_RUNS} done", progress)
-    return compile_weights(crf, runs, LEAST_WEIGHT)
+    learned = fit_default_crf(
+        resources, lower_cased(corpus) if name == "caseless" else corpus, seed
+    )
+    note(f"  {name} CRF: done", progress)
+    return learned
 
 
 def fit_tagger(
@@ -149,7 +145,7 @@ def train(
         tagger = fit_tagger(kind, resources, documents, seed, progress)
     tagger.validation = span_scores(held, trial.predict(held)) if held else None
     for name, learned in trial.content["models"].items() if held else ():
-        model = open_model(kind, resources, learned)
-        calibration = calibrate(model, lower_cased(held) if name == "caseless" else held)
-        tagger.content["models"][name]["calibration"] = calibration
+        own = lower_cased(held) if name == "caseless" else held
+        decoding = decode(open_model(kind, resources, learned), own)
+        tagger.content["models"][name]["calibration"] = calibrate(decoding, own)
     return tagger

@@ -3,11 +3,13 @@
 from pathlib import Path
 from typing import cast
 
-from nerlab.corpus.types import Document
+from nerlab.corpus.flat import flatten
+from nerlab.corpus.types import Document, sentences_of
 from nerlab.errors import InputError
 from nerlab.evaluation.counts import span_scores
 from nerlab.evaluation.novelty import known_names
-from nerlab.models.calibration import Calibration, calibrate
+from nerlab.models.calibration import Calibration, calibrate, decode
+from nerlab.models.decoding import as_prediction
 from nerlab.tagging.finders import ChainFinder
 from nerlab.tagging.tagger import TextTagger
 from nerlab.transformer.fine_tuning import fine_tune
@@ -33,8 +35,10 @@ def train_transformer(
     content = {"kind": "transformer", "resources": {}, "models": {"cased": learned}}
     tagger = TextTagger(content | {"known_names": known_names(train)})
     if valid:
-        learned["calibration"] = calibrate(cast(ChainFinder, tagger.finder).models["cased"], valid)
-        tagger.validation = span_scores(valid, tagger.predict(valid))
+        decoding = decode(cast(ChainFinder, tagger.finder).models["cased"], valid)
+        learned["calibration"] = calibrate(decoding, valid)
+        found = as_prediction([(decoding.spans(), flatten(valid))], len(sentences_of(valid)))
+        tagger.validation = span_scores(valid, found)
     if state:
         state.unlink(missing_ok=True)
     return tagger

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from nerlab.corpus.types import Document, Prediction, sentences_of
+from nerlab.corpus.types import Document, sentences_of
 from nerlab.evaluation.counts import span_scores
 from nerlab.evaluation.novelty import known_names
-from nerlab.models.decoding import by_sentence
+from nerlab.models.decoding import as_prediction
 from nerlab.resources.folder import download_folder
 from nerlab.tagging.tagger import TextTagger, load
 from nerlab.tweets.corpora import identity
@@ -30,9 +30,7 @@ def train_on_tweets(
     note(f"Training on {len(tweets):,} tweets.")
     training = Training(ground, tweets, held, seed)
     spans, judged = training.run(held, note), held or tweets
-    found: Prediction = [[] for _ in judged]
-    for index, entity in by_sentence(spans, flat_tweets(judged)):
-        found[index].append(entity)
+    found = as_prediction([(spans, flat_tweets(judged))], len(judged))
     return TextTagger(
         {
             "kind": "tweets",

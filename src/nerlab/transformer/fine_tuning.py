@@ -11,10 +11,10 @@ import numpy as np
 import torch
 from tqdm import tqdm
 
-from nerlab.corpus.flat import flatten, number_distinct
-from nerlab.corpus.schemes import entities_to_tags
-from nerlab.corpus.types import Document, sentences_of
+from nerlab.corpus.flat import flatten
+from nerlab.corpus.types import Document
 from nerlab.models.bioes import legal_transitions
+from nerlab.models.chain import numbered_tags
 from nerlab.transformer.checkpoints import restore_checkpoint, save_checkpoint
 from nerlab.transformer.model import open_tokenizer
 from nerlab.transformer.network import DEVICE, Network, fast_arithmetic, fetch_base, has_bfloat16
@@ -68,8 +68,7 @@ def fine_tune(
     """What `TransformerTagger` needs, and the checkpoint file, whose name begins with `stem`."""
     torch.manual_seed(seed)
     encoder, learned = fetch_base(base)
-    tagged = (entities_to_tags(s.entities, len(s.words), "BIOES") for s in sentences_of(train))
-    tags, truth = number_distinct(tag for sentence in tagged for tag in sentence)
+    tags, truth = numbered_tags(train, "BIOES")
     network, marks = Network(encoder, len(tags)), learned["marks"]
     pieces = cut_into_pieces(flatten(train), open_tokenizer(learned), marks)
     plan = plan_batches(pieces, learned["window"], epochs, seed)

@@ -16,7 +16,7 @@ from nerlab.tweets.lexicon import NameLists, build_tweet_lexicon, freebase_lists
 from nerlab.tweets.mentions import Mentions
 from nerlab.tweets.pipeline import Pipeline
 from nerlab.tweets.stages import CHUNK_TEMPLATES, POS_TEMPLATES
-from nerlab.tweets.teaching import Course, Recipe, flat_tweets
+from nerlab.tweets.teaching import Course, Syllabus, flat_tweets
 from nerlab.tweets.tokens import segment_tweets, tokenise_tweet
 from nerlab.tweets.topics import CLASSES, Bags, bags_of
 
@@ -52,12 +52,14 @@ def listed_bags(pipeline: Pipeline, freebase: NameLists) -> Bags:
 
 def pretrain(pipeline: Pipeline, other: dict[str, list[Sentence]]) -> dict[str, dict[str, Any]]:
     tagged, chunked = other["treebank"] + other["chat"], other["conll2000"]
-    recipe = Recipe(POS_TEMPLATES, PRETRAINING)
-    pos = Course(pipeline.evidence(flat_tweets(tagged)), 0, [s.pos for s in tagged], recipe).fit(0)
+    syllabus = Syllabus(POS_TEMPLATES, PRETRAINING)
+    pos = Course(pipeline.evidence(flat_tweets(tagged)), 0, [s.pos for s in tagged], syllabus).fit(
+        0
+    )
     evidence = pipeline.evidence(flat_tweets(chunked))
     evidence.tokens["pos"] = text_keys(np.concatenate([s.pos for s in chunked]).tolist())
-    recipe = Recipe(CHUNK_TEMPLATES, PRETRAINING)
-    chunk = Course(evidence, 0, [s.chunks for s in chunked], recipe).fit(0)
+    syllabus = Syllabus(CHUNK_TEMPLATES, PRETRAINING)
+    chunk = Course(evidence, 0, [s.chunks for s in chunked], syllabus).fit(0)
     return {"pos": pos.learned, "chunk": chunk.learned}
 
 

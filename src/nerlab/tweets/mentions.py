@@ -3,8 +3,8 @@
 import numpy as np
 
 from nerlab.corpus.types import Array
-from nerlab.features.keys import Table, extend_keys, look_up
-from nerlab.features.name_spans import short_keys
+from nerlab.features.keys import Table, look_up
+from nerlab.features.name_spans import span_keys
 from nerlab.models.ranges import ranges
 from nerlab.tweets.evidence import TYPES, TweetEvidence
 
@@ -24,12 +24,7 @@ class Mentions:
         self.window = ranges(
             np.maximum(start - WINDOW, bounds[tweet]), np.minimum(end + WINDOW, bounds[tweet + 1])
         )
-        keys, lower = np.zeros(len(start), np.int64), evidence.read("bare", "")
-        longer = np.arange(len(start))
-        for step in range((end - start).max(initial=0)):
-            longer = longer[start[longer] + step < end[longer]]
-            keys[longer] = extend_keys(keys[longer], lower[start[longer] + step])
-        self.names = short_keys(keys)  # one key for each lower-cased string
+        self.names = span_keys(evidence.read("bare", ""), start, end)  # of the lower-cased string
         listed = look_up(freebase, self.names)["type"]
         self.listed = listed[:, None] >> np.arange(len(TYPES)) & 1  # (mentions, types)
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from nerlab.corpus.flat import FlatText, flatten
 from nerlab.corpus.types import Array, Sentence
+from nerlab.models.attributes import Attributes, number_attributes
 from nerlab.models.compiled_crf import summed_weights
 from nerlab.models.crf_training import LEAST_WEIGHT, Examples, Schedule, tokens_of, train_crf
 from nerlab.tweets.evidence import TweetEvidence
@@ -17,7 +18,7 @@ def flat_tweets(tweets: Iterable[Sentence]) -> FlatText:
     return flatten([[tweet] for tweet in tweets])
 
 
-class Recipe(NamedTuple):
+class Syllabus(NamedTuple):
     templates: list[str]
     schedule: Schedule
     base: dict[str, Any] | None = None  # what a stage has learnt already, with these templates
@@ -27,21 +28,21 @@ class Course:
     """One stage's examples: the `tags` of the evidence's tweets from the `first` on."""
 
     def __init__(
-        self, evidence: TweetEvidence, first: int, tags: Sequence[Sequence[str]], recipe: Recipe
+        self, evidence: TweetEvidence, first: int, tags: Sequence[Sequence[str]], syllabus: Syllabus
     ) -> None:
-        self.evidence, self.recipe = evidence, recipe
+        self.evidence, self.syllabus = evidence, syllabus
         self.tweets = np.arange(first, first + len(tags))
-        known = recipe.base["tags"] if recipe.base else []
+        known = syllabus.base["tags"] if syllabus.base else []
         self.tags = known + sorted({tag for tweet in tags for tag in tweet} - {*known})
         number = {tag: index for index, tag in enumerate(self.tags)}
         self.head_start = np.zeros((len(evidence.text.word), len(self.tags)), np.float32)
         self.transitions = np.zeros((len(self.tags),) * 2)
-        if recipe.base:
-            self.head_start[:, : len(known)] = Stage(recipe.base).scores(evidence)
-            self.transitions[: len(known), : len(known)] = recipe.base["transitions"]
+        if syllabus.base:
+            self.head_start[:, : len(known)] = Stage(syllabus.base).scores(evidence)
+            self.transitions[: len(known), : len(known)] = syllabus.base["transitions"]
         tokens, bounds = tokens_of(self.tweets, evidence.bounds)
         self.examples = Examples(
-            np.stack([evidence.keys(template)[tokens] for template in recipe.templates], axis=1),
+            number_attributes(evidence.keys(template)[tokens] for template in syllabus.templates),
             np.array([number[tag] for tweet in tags for tag in tweet], int),
             self.head_start[tokens],
             bounds,
@@ -49,14 +50,16 @@ class Course:
 
     def addition(self, chosen: Array, seed: int) -> dict[str, Any]:
         """What the chosen tweets teach beyond the base."""
-        tokens, bounds = tokens_of(np.flatnonzero(chosen), self.examples.bounds)
-        keys, truth, head_start = (column[tokens] for column in self.examples[:3])
-        examples = Examples(keys, truth, head_start, bounds)
-        learned = train_crf(examples, self.tags, self.transitions, self.recipe.schedule, seed)
-        return learned | {"templates": self.recipe.templates}
+        (keys, rows), truth, head_start, all_bounds = self.examples
+        tokens, bounds = tokens_of(np.flatnonzero(chosen), all_bounds)
+        examples = Examples(
+            Attributes(keys, rows[tokens]), truth[tokens], head_start[tokens], bounds
+        )
+        learned = train_crf(examples, self.tags, self.transitions, self.syllabus.schedule, seed)
+        return learned | {"templates": self.syllabus.templates}
 
     def fit(self, seed: int) -> Stage:
-        learned, base = self.addition(np.ones(len(self.tweets), bool), seed), self.recipe.base
+        learned, base = self.addition(np.ones(len(self.tweets), bool), seed), self.syllabus.base
         return Stage(learned | summed_weights([base, learned], LEAST_WEIGHT) if base else learned)
 
     def unseen_scores(self, part: Array, seed: int) -> Array:

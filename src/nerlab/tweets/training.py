@@ -18,7 +18,7 @@ from nerlab.tweets.groundwork import Groundwork
 from nerlab.tweets.mentions import Mentions
 from nerlab.tweets.pipeline import Pipeline
 from nerlab.tweets.stages import CHUNK_TEMPLATES, POS_TEMPLATES, SEG_TEMPLATES, Stage
-from nerlab.tweets.teaching import Course, Recipe, flat_tweets
+from nerlab.tweets.teaching import Course, Syllabus, flat_tweets
 from nerlab.tweets.topics import CLASSES, TopicSettings, bags_of, fit_topics, joined
 
 PARTS = 4
@@ -58,11 +58,11 @@ class Training:
         else:
             first, templates = self.first[1], CHUNK_TEMPLATES
             tags = [tweet.chunks for tweet in self.lessons.chunks]
-        return Course(self.evidence, first, tags, Recipe(templates, ON_TWEETS, base))
+        return Course(self.evidence, first, tags, Syllabus(templates, ON_TWEETS, base))
 
     def span_course(self, templates: list[str] = SEG_TEMPLATES) -> Course:
         tags = list(map(span_tags, self.train))
-        return Course(self.evidence, 0, tags, Recipe(templates, ON_SPANS))
+        return Course(self.evidence, 0, tags, Syllabus(templates, ON_SPANS))
 
     def in_train(self, spans: Spans) -> Spans:
         """Those in the tweets whose entities are known."""
