@@ -21,7 +21,8 @@ from nerlab.corpus.types import sentences_of
 from nerlab.experiments.crf_study import ablation_taggers
 from nerlab.experiments.harness import run_trials
 from nerlab.features.assignment import assignment_features
-from nerlab.gazetteer.links import clean_phrase, harvest_phrases
+from nerlab.gazetteer.harvest import harvest_phrases
+from nerlab.gazetteer.links import clean_phrase
 from nerlab.gazetteer.matching import Gazetteer
 from nerlab.gazetteer.pages import read_pages
 from nerlab.gazetteer.rules import sift_phrases

@@ -29,6 +29,7 @@ sentences = open(FILE).read().strip().split("\\n\\n")
 tags = [[row.split()[-1] for row in sentence.split("\\n")] for sentence in sentences]
 classification_report(tags, tags)""",
     "NLTK": """from nltk.corpus.reader import ConllCorpusReader
+import nltk; nltk.data.path.append(".")
 list(ConllCorpusReader(".", FILE, ("words", "pos", "ignore", "chunk")).iob_sents())""",
     "sklearn-crfsuite": """import nerlab, plain_crf as plain
 train = [s for document in nerlab.read_conll(FILE) for s in document]

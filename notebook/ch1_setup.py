@@ -15,12 +15,27 @@
 #   them a list of names mined from Wikipedia;
 # - a **recurrent neural network** (RNN), which is given word vectors and finds its own features.
 #
-# Chapters 6 to 8 go beyond the assignment: to a much stronger CRF, to a network that has a CRF
-# inside it, and back to the classic baselines. *My Report*, at the end, draws the conclusions.
+# | The assignment's step | Chapter | Section |
+# |---|---|---|
+# | Load CoNLL-2003 | 2 | Reading the files |
+# | Build a gazetteer from Wikipedia's links and titles | 3 | Reading the pages and their links |
+# | Write the twenty features | 4 | The twenty features |
+# | Train a CRF after each added feature | 4 | Adding one feature at a time |
+# | Find the best feature set | 4 | Finding the best feature set |
+# | Precision, recall and F1 of the best CRF | 4 | The best CRF on the test set |
+# | Number and pad the sentences and labels | 5 | Numbers and padding |
+# | Embedding, recurrent and TimeDistributed Dense layers | 5 | The network |
+# | Try embeddings, SimpleRNN and LSTM, and layer sizes | 5 | The grid of 24 |
+# | Give the network more features | 5 | Adding case, POS and the gazetteer |
+# | Precision, recall and F1 of the best RNN | 5 | The best RNN on the test set |
+# | Say what works, what does not, and why | | My Report |
 #
-# Choose *Run all*; it takes about twenty minutes on two CPU cores and needs no GPU. Every score is
-# a percentage. Cells headed *Plumbing* find files and draw tables; they are folded, and you can
-# skip them.
+# Chapters 6 to 8 go beyond the assignment: to a much stronger CRF, to a network that has a CRF
+# inside it, and back to the classic baselines.
+#
+# Choose *Run all*. On two CPU cores it takes about twenty minutes, or twelve without those three
+# chapters, and it needs no GPU. Every score is a percentage. Cells headed *Plumbing* find files and
+# draw tables; they are folded, and you can skip them.
 #
 # ## 1. Set-up
 #
@@ -88,7 +103,6 @@ import pandas as pd
 
 from nerlab.errors import explain_errors_briefly
 from nerlab.experiments.output import show
-from nerlab.experiments.shelf import shelf_paths
 from nerlab.files import check_writable
 from nerlab.resources.conll_source import CONLL_SHA256, downloaded_split, find_conll
 from nerlab.resources.nltk_source import find_nltk_data

@@ -35,6 +35,9 @@ from nerlab.corpus.schemes import entities_to_tags
 # its entity tag. The POS and chunk tags were made by programs, so they contain mistakes. The
 # reader keeps the documents apart, and refuses a faulty line instead of guessing.
 
+# %% tags=["plumbing"]
+from nerlab.corpus.conll_rows import conll_rows
+
 # %%
 from nerlab.corpus.conll import read_conll
 
@@ -132,8 +135,18 @@ from nerlab.evaluation.significance import paired_bootstrap
 # %% [markdown]
 # ### One harness for all experiments
 #
-# Anything with `fit` and `predict` is a tagger. An experiment is a dictionary of named taggers,
-# and `run_trials` fits them side by side. It is never given the test set.
+# Anything with `fit` and `predict` is a tagger.
+
+# %%
+from nerlab.models.tagger import Tagger
+
+# %% [markdown]
+# An experiment is a dictionary of named taggers, and `run_trials` fits them side by side. It is
+# never given the test set.
+
+# %% tags=["plumbing"]
+from nerlab.experiments.jobs import fit_in_worker
+from nerlab.experiments.shelf import shelf_paths
 
 # %%
 from nerlab.experiments.harness import run_trials

@@ -33,12 +33,20 @@ from nerlab.gazetteer.pages import read_pages
 # they never give back what they have matched, which keeps the search fast on broken markup.
 
 # %%
-from nerlab.gazetteer.links import LINK, harvest_phrases
+from nerlab.gazetteer.links import LINK
 
 # %%
 print(LINK.findall('<a href="Peru">Peruvian</a> &lt;a href="tea"&gt;tea&lt;/a&gt;'))
 print(LINK.findall('<a href="https://example.org">a website</a> <a href="#Notes">below</a>'))
 
+# %% [markdown]
+# It takes both forms of link, and passes over those that lead to no other article. Now for all the
+# pages. We count how often each phrase occurs, since one of the rules below needs that.
+
+# %%
+from nerlab.gazetteer.harvest import harvest_phrases
+
+# %%
 harvest = harvest_phrases(sources["pages"].path, WORKERS)
 say(
     f"{harvest.pages:,} pages hold {harvest.links:,} interwiki links. "

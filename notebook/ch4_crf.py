@@ -19,13 +19,10 @@
 #
 # ### The twenty features
 #
-# Most are functions of one word. The *stem* lets related words share their evidence. *Shapes*,
+# Most are functions of one word. The *stem* lets related words share their evidence. Capitals,
 # *prefixes* and *suffixes* say something even about a word that training never saw.
 
 # %%
-from dataclasses import replace
-from itertools import pairwise
-
 import pandas as pd
 from ch1_setup import SEED, WORKERS, model_shelf, results
 from ch2_data import example, test, train, valid
@@ -38,10 +35,16 @@ from nerlab.experiments.harness import Trial, best_name, run_trials, score_table
 from nerlab.experiments.output import say, show, show_plot
 from nerlab.experiments.plots import plot_ablation
 from nerlab.features.spelling import stem
+
+# %% [markdown]
+# A word's *shape* keeps only the kind of each character. The *short shape* also forgets the length,
+# so that *Lima* and *Johannesburg* look alike.
+
+# %%
 from nerlab.features.shapes import word_shape
 
 # %% [markdown]
-# Others look beyond the token. A CRF only *adds* weights, so it cannot discover by itself that a
+# The rest look beyond the token. A CRF only *adds* weights, so it cannot discover by itself that a
 # capital matters more between two small words than within a headline. If a combination matters, we
 # must spell it out, as the pattern of three short shapes does. Our gazetteer has no types, but a
 # name's last word often gives one away, so that is passed on too.
@@ -86,8 +89,13 @@ results["example_attributes"] = show(
 # luck. The slower L-BFGS comes in at the end.
 
 # %%
-from nerlab.models.crf import CrfTagger
 from nerlab.models.crfsuite_training import lbfgs, open_crfsuite
+
+# %% [markdown]
+# The tagger itself is short: words to attributes, entities to tags, and back again.
+
+# %%
+from nerlab.models.crf import CrfTagger
 
 # %% [markdown]
 # ### Adding one feature at a time
@@ -97,8 +105,11 @@ from nerlab.models.crfsuite_training import lbfgs, open_crfsuite
 # %%
 from nerlab.experiments.crf_study import ablation_taggers, without
 
-
 # %%
+from dataclasses import replace
+from itertools import pairwise
+
+
 def fit_all(taggers: dict, workers: int = WORKERS) -> dict[str, Trial]:
     """Train each tagger on the training set, and score it on the validation set."""
     return run_trials(taggers, train, valid, workers, model_shelf)

@@ -72,17 +72,26 @@ say(
 from nerlab.models.rnn_network import build_network
 
 # %% [markdown]
-# Training minimises the cross-entropy, the mean of $-\log P(\text{true tag})$ over real tokens.
+# Training changes the weights a little after each batch, by **Adam**, which gives every weight a
+# step size of its own. The rate rises at first, and then falls so that the weights can settle.
+
+# %%
+from nerlab.models.updates import Schedule
+
+# %% [markdown]
+# The loss is the cross-entropy, the mean of $-\log P(\text{true tag})$ over real tokens.
 # Two kinds of noise keep the network from memorising. *Dropout* zeroes random numbers inside it.
 # *Word dropout* hides whole words. Every training word is in the vocabulary, so without it the
 # network would never meet an unknown word, and never learn to rely on context.
 
 # %%
-from nerlab.models.rnn_training import Schedule
+from nerlab.models.rnn_training import train_epochs
 
 # %% [markdown]
 # The tagger puts these together. Whatever the embeddings start from, training goes on to adjust
-# them, so the only difference between the three kinds below is their starting point.
+# them, so the only difference between the three kinds below is their starting point. Read `fit`
+# first: it numbers the words, makes the batches, and keeps the best epoch. `reader` does the
+# tagging, after each epoch and at the end.
 
 # %%
 from nerlab.models.rnn import RnnTagger

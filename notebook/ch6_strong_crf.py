@@ -55,8 +55,14 @@ from nerlab.features.surroundings import surroundings
 # a model that only adds weights gets to see a combination.
 
 # %%
-from nerlab.features.strong import STRONG_FEATURES, strong_templates
 from nerlab.features.templates import Evidence
+
+# %% [markdown]
+# A feature is now a few words. `kind word@-1` is the token's guessed type together with the word
+# before it, and `guess@fullest.first` is the guessed type of the first word of its fullest mention.
+
+# %%
+from nerlab.features.strong import STRONG_FEATURES, strong_templates
 
 # %% [markdown]
 # ### A lexicon from vectors and pages
@@ -88,7 +94,23 @@ from nerlab.lexicon.wiki_links import read_wiki_links
 # words. There is a trap here, which the docstring explains.
 
 # %%
+from nerlab.lexicon.guesses import guess_types
+
+# %% [markdown]
+# The names' guesses pass back to their words. A surname that is never linked alone may still end
+# many names that are guessed to be persons.
+
+# %%
+from nerlab.lexicon.names import types_in_names
+
+# %% [markdown]
+# The lexicon gathers all of this: first the clusters, then the words' types, then the names'.
+
+# %%
 from nerlab.lexicon.building import build_lexicon
+
+# %% [markdown]
+# Let us build it, and ask it about a few words.
 
 # %%
 if EXTRA_CHAPTERS:
@@ -128,6 +150,9 @@ if EXTRA_CHAPTERS:
 
 # %%
 from nerlab.models.strong_crf import StrongCrf
+
+# %% [markdown]
+# Eight groups make eight models. The last is trained with two more seeds as well.
 
 # %%
 if EXTRA_CHAPTERS:

@@ -7,15 +7,7 @@
 # ### The most frequent tag, and an HMM
 #
 # Like the last chapter's network, all the models here give each tag a score at each token, and
-# leave the choice of a sequence to Viterbi.
-#
-# The first model is a dictionary. The second, a **hidden Markov model**, tells a story of how the
-# sentence was made: each tag was drawn given the tag before it, and each word given its tag.
-#
-# $$P(x, y) = \prod_t P(y_t \mid y_{t-1}) \, P(x_t \mid y_t)$$
-#
-# Training is counting. But a count of zero would rule a whole sentence out, so the counts are
-# *smoothed*; and an unknown word borrows the counts of rare words with its shape and ending.
+# leave the choice of a sequence to Viterbi. The first is no more than a dictionary.
 
 # %% tags=["plumbing"]
 from dataclasses import replace
@@ -43,8 +35,19 @@ from nerlab.files import replacing
 from nerlab.models.strong_crf import StrongCrf
 
 # %%
-from nerlab.models.hmm import Hmm
 from nerlab.models.most_frequent import MostFrequentTag
+
+# %% [markdown]
+# The second, a **hidden Markov model**, tells a story of how the
+# sentence was made: each tag was drawn given the tag before it, and each word given its tag.
+#
+# $$P(x, y) = \prod_t P(y_t \mid y_{t-1}) \, P(x_t \mid y_t)$$
+#
+# Training is counting. But a count of zero would rule a whole sentence out, so the counts are
+# *smoothed*; and an unknown word borrows the counts of rare words with its shape and ending.
+
+# %%
+from nerlab.models.hmm import Hmm
 
 # %% [markdown]
 # Why does a CRF win? It has the same chain of tags. To find out, we give both models the same
@@ -80,6 +83,9 @@ from nerlab.models.token_classifier import TokenClassifier
 # %% tags=["plumbing"]
 from nerlab.evaluation.analysis import error_analysis, token_accuracy
 from nerlab.evaluation.examples import examples_html, examples_text
+
+# %% [markdown]
+# We train it, time it on the test set, and save its figures in a file of their own.
 
 # %%
 per_token = {}
@@ -123,6 +129,9 @@ elif EXTRA_CHAPTERS:
 
 # %%
 from nerlab.models.window import WindowClassifier, WindowSettings, vector_table
+
+# %% [markdown]
+# Both kinds get windows of one to five words on each side. One more MLP does without the case.
 
 # %%
 windows = {}

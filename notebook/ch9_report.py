@@ -16,9 +16,7 @@
 
 # %%
 import json
-import platform
 import time
-from importlib.metadata import version
 
 import pandas as pd
 from ch1_setup import EXTRA_CHAPTERS, RESULTS_FILE, SEED, results, run_name, started
@@ -46,6 +44,8 @@ from nerlab.experiments.crf_inspection import redundancy_table
 from nerlab.experiments.output import say, show
 from nerlab.files import replacing
 
+# %%
+# @title Plumbing: the headline table.
 headline = pd.DataFrame(
     [
         {"model": "CRF, stem only", "valid_f1": next(iter(ablation.values())).f1},
@@ -78,6 +78,7 @@ results["headline"] = show(
 
 
 # %%
+# @title Plumbing: rankings, and the two cells compared.
 def ranking(table: pd.DataFrame, column: str) -> str:
     """Rows as `name (+gain)`, for a sentence."""
     pairs = zip(table[column], table.gain, strict=True)
@@ -141,6 +142,7 @@ results["cells"] = show(
 # ### Why a feature adds nothing
 
 # %%
+# @title Plumbing: the features that add nothing.
 say(f"Within noise when added: {ranking(ablation_table.query('low <= 0 <= high'), 'feature')}.")
 results["redundancy"] = show(
     redundancy_table(sentences_of(valid), features).merge(ablation_table[["feature", "gain"]]),
@@ -182,6 +184,7 @@ results["redundancy"] = show(
 # ### Which differences are real?
 
 # %%
+# @title Plumbing: two kinds of noise.
 comparisons = {
     "CRF: search after the best row (valid)": valid_gain(best_row.found, best_crf.found),
     "RNN: all extra inputs (valid)": valid_gain(grid_best.found, [*input_steps.values()][-1].found),
@@ -224,6 +227,7 @@ results["seed_noise"] = show(
 from nerlab.evaluation.mistakes import FAMILIARITY, entity_outcomes, mistake_examples
 
 # %%
+# @title Plumbing: recall by familiarity.
 test_answers = {"CRF": crf_test, "RNN": rnn_test}
 outcomes = {
     "valid": entity_outcomes(train, valid, {"CRF": best_crf.found, "RNN": best_rnn.found}),
@@ -277,6 +281,7 @@ results["recall_gap"] = show(
 # ### Real mistakes
 
 # %%
+# @title Plumbing: counting and drawing mistakes.
 results["mistake_kinds"] = show(
     pd.DataFrame(
         {"model": model}
@@ -324,6 +329,7 @@ results["mistakes"] = {
 # ### What the extra chapters add
 
 # %%
+# @title Plumbing: the extra chapters' rankings.
 if EXTRA_CHAPTERS:
     by_test = all_models.sort_values("test_f1", ascending=False)
     say(
@@ -355,8 +361,8 @@ else:
 # %% [markdown]
 # **A chain of tags is worth seventeen points** on validation. The HMM and the most frequent tag are
 # made of nearly the same counts, but the HMM can keep a name in one piece. Judging unknown words by
-# their class adds two more. The token classifier is the worst of all: it has no chain, and lower-
-# casing took away its best clue. Yet nine of its tags in ten are right, which is why I never rank
+# their class adds two more. The token classifier is the worst of all: it has no chain, and lower
+# case took away its best clue. Yet nine of its tags in ten are right, which is why I never rank
 # models by accuracy.
 #
 # **A CRF does not win by being discriminative alone.** Given only the word and its shape, it is a
@@ -400,6 +406,10 @@ else:
 # ### Record of this run
 
 # %%
+# @title Plumbing: the versions, and the file of results.
+import platform
+from importlib.metadata import version
+
 libraries = ["sklearn-crfsuite", "nltk", "tensorflow", "keras", "gensim", "seqeval", "numpy"]
 results["versions"] = {"python": platform.python_version()} | {n: version(n) for n in libraries}
 results["seconds"] = round(time.time() - started, 1)

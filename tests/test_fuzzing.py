@@ -15,7 +15,8 @@ from nerlab.corpus.lines import logical_lines
 from nerlab.corpus.segmenting import segment
 from nerlab.corpus.tokens import INVISIBLE
 from nerlab.corpus.types import sentences_of
-from nerlab.gazetteer.links import LINK, clean_phrase, harvest_phrases
+from nerlab.gazetteer.harvest import harvest_phrases
+from nerlab.gazetteer.links import LINK, clean_phrase
 from nerlab.gazetteer.rules import sift_phrases
 from nerlab.resources.vectors import read_vectors
 from nerlab.tweets.tokens import segment_tweets

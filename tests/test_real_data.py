@@ -14,7 +14,7 @@ from nerlab.corpus.statistics import corpus_counts
 from nerlab.corpus.types import sentences_of
 from nerlab.evaluation.scores import entity_scores
 from nerlab.features.assignment import assignment_features
-from nerlab.gazetteer.links import harvest_phrases
+from nerlab.gazetteer.harvest import harvest_phrases
 from nerlab.gazetteer.matching import Gazetteer
 from nerlab.gazetteer.rules import sift_phrases
 from nerlab.models.crf import CrfTagger

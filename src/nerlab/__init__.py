@@ -23,7 +23,7 @@ __all__ = [
     "read_conll",
     "train",
 ]
-_HOMES = ("corpus.types", "corpus.conll", "tagging.tagger", "tagging.training")
+_HOMES = ("errors", "corpus.types", "corpus.conll", "tagging.tagger", "tagging.training")
 
 
 def __getattr__(name: str) -> Any:

@@ -8,6 +8,7 @@ from nerlab.experiments.crf_inspection import redundancy_table
 from nerlab.experiments.crf_study import ablation_taggers
 from nerlab.experiments.harness import run_trials
 from nerlab.experiments.rnn_study import factor_effects, grid_design
+from nerlab.experiments.study_plots import plot_tradeoff
 from nerlab.features.assignment import assignment_features
 from nerlab.gazetteer.matching import Gazetteer
 
@@ -58,3 +59,9 @@ def test_text_stays_text_in_html(monkeypatch):
     output.show(pd.DataFrame({"<script>": ["<script>"]}), "<script>")
     assert ["<script>" in page for page in shown] == [False, False]
     assert [page.count("&lt;script&gt;") for page in shown] == [1, 3]
+
+
+def test_the_plot_of_all_models_leaves_none_out():
+    costs = dict.fromkeys(["train_seconds", "tokens_a_second", "test_f1"], range(1, 13))
+    figure = plot_tradeoff(pd.DataFrame(costs | {"model": list("abcdefghijkl")}))
+    assert [len(axes.collections) for axes in figure.axes] == [12, 12]

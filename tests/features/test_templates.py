@@ -8,7 +8,7 @@ from nerlab.corpus.flat import CONTEXT_TOKENS, flatten
 from nerlab.features.keys import look_up, make_table, text_keys
 from nerlab.features.strong import strong_templates
 from nerlab.features.templates import ABSENT, Evidence
-from nerlab.lexicon.building import name_keys
+from nerlab.lexicon.names import name_keys
 
 
 def text_of(*documents):

@@ -8,7 +8,8 @@ import zipfile
 import pytest
 from bs4 import BeautifulSoup
 
-from nerlab.gazetteer.links import LINK, clean_phrase, harvest_phrases
+from nerlab.gazetteer.harvest import harvest_phrases
+from nerlab.gazetteer.links import LINK, clean_phrase
 from nerlab.resources import page_files
 
 TEXT = (
@@ -102,3 +103,9 @@ def test_regex_agrees_with_beautifulsoup():
 
 def test_an_unclosed_link_does_not_swallow_the_next():
     assert LINK.findall('<a href="A">lost <a href="B">Found</a>') == ["Found"]
+
+
+def test_no_break_spaces_in_a_doc_hide_no_link(tmp_path):
+    page = '<doc id="1" title="Peru">\n<a\xa0href="Lima">Old\xa0Lima</a>\n</doc>'
+    (tmp_path / "wiki_00").write_text(page, encoding="utf-8")
+    assert harvest_phrases(tmp_path).phrases == {"Peru": 1, "Old Lima": 1}

@@ -9,7 +9,8 @@ from nerlab.experiments.rnn_study import grid_taggers
 from nerlab.models.rnn import RnnTagger, starting_table
 from nerlab.models.rnn_inputs import length_batches, number_labels, pad_ids
 from nerlab.models.rnn_network import Architecture, build_network
-from nerlab.models.rnn_training import Schedule, train_epochs
+from nerlab.models.rnn_training import train_epochs
+from nerlab.models.updates import Schedule
 from nerlab.models.word2vec import train_word2vec
 from nerlab.resources.vectors import Vectors
 

@@ -110,3 +110,8 @@ def test_tagging_a_sentence_imports_nothing_heavy(model, root):
     record, modules = done.stdout.decode().splitlines()
     assert "Lufthansa" in record
     assert not {"tensorflow", "keras", "numba", "pandas", "sklearn", "nltk"} & set(modules.split())
+
+
+def test_colour_codes_are_no_part_of_a_name(bundled):
+    text = "\x1b[1;32mAngela Merkel\x1b[0m flew to \x1b[31m\x1b[KLima\x1b[m."
+    assert [text[e.start : e.end] for e in bundled(text)] == ["Angela Merkel", "Lima"]

@@ -37,7 +37,8 @@ def tag(args: Namespace) -> None:
 
 
 def train(args: Namespace) -> str:
-    from nerlab.corpus.conll import conll_rows, read_conll, rows_to_documents
+    from nerlab.corpus.conll import read_conll, rows_to_documents
+    from nerlab.corpus.conll_rows import conll_rows
     from nerlab.tagging import training
     from nerlab.tagging.model_file import check_model_target
 
@@ -135,7 +136,7 @@ def gazetteer(args: Namespace) -> str:
     from joblib import effective_n_jobs
 
     from nerlab.files import check_writable, replacing
-    from nerlab.gazetteer.links import harvest_phrases
+    from nerlab.gazetteer.harvest import harvest_phrases
     from nerlab.gazetteer.rules import sift_phrases
 
     check_writable(args.output)

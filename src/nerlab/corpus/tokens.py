@@ -31,13 +31,15 @@ SPACED_TOKEN = re.compile(
     )""",
     re.VERBOSE,
 )
-INVISIBLE = re.compile(r"[\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
+# Marks that take no room, and a terminal's colour codes.
+INVISIBLE = re.compile(r"[\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]|\x1b\[[\d;]*+[mK]")
 
 
 def spaced_tokens(text: str, pattern: re.Pattern[str] = SPACED_TOKEN) -> list[str]:
     """The tokens, each with the space before it: `He didn't.` gives `He`, ` did`, `n't`, `.`."""
-    visible = text if text.isascii() else INVISIBLE.sub(" ", text)
-    return pattern.findall(visible.rstrip())
+    if not text.isascii() or "\x1b" in text:
+        text = INVISIBLE.sub(lambda hidden: " " * len(hidden[0]), text)
+    return pattern.findall(text.rstrip())
 
 
 def tokenise(text: str) -> list[str]:

@@ -13,7 +13,7 @@ from nerlab.distilling.unlabelled import unlabelled_passages
 from nerlab.errors import InputError
 from nerlab.evaluation.counts import span_scores
 from nerlab.evaluation.novelty import known_names
-from nerlab.gazetteer.links import harvest_phrases
+from nerlab.gazetteer.harvest import harvest_phrases
 from nerlab.gazetteer.rules import sift_phrases
 from nerlab.lexicon.building import build_lexicon
 from nerlab.models.calibration import calibrate, decode

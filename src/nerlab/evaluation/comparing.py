@@ -4,39 +4,38 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from pathlib import Path
 
-from nerlab.corpus.conll import (
-    checked_rows,
-    conll_rows,
-    is_token_row,
-    rows_to_documents,
-    token_rows,
-)
-from nerlab.corpus.types import Document, Prediction, sentences_of
+from nerlab.corpus.conll import rows_to_documents
+from nerlab.corpus.conll_rows import Row, checked_rows, conll_rows, is_token_row
+from nerlab.corpus.types import Document, Entity, Prediction, sentences_of
 from nerlab.errors import InputError
 
-Rows = list[list[str]]
+Rows = list[Row]
 
 
 def token_lines(rows: Rows) -> Iterator[tuple[int, str]]:
     """Each token and each end of a sentence, in words, with its line."""
-    for line, (row, following) in enumerate(zip(rows, [*rows[1:], []], strict=True), 1):
+    for line, (row, following) in enumerate(zip(rows, [*rows[1:], ()], strict=True), 1):
         if is_token_row(row):
             yield line, repr(row[0])
             if not is_token_row(following):
                 yield line + 1, "the end of a sentence"
 
 
-def aligned_documents(gold: Path, gold_rows: Rows, other: Path) -> list[Document]:
+def aligned_documents(
+    gold: Path, gold_rows: Rows, gold_documents: list[Document], other: Path
+) -> list[Document]:
     """The documents of a file that must have the same tokens and sentences as the gold one."""
-    rows, nothing = conll_rows(other), (0, "no more tokens")
-    for pair in zip_longest(token_lines(gold_rows), token_lines(rows), fillvalue=nothing):
-        if pair[0][1] != pair[1][1]:
-            places = (
-                f"{path}{f', line {line}' if line else ''} has {what}"
-                for path, (line, what) in zip((gold, other), pair, strict=True)
-            )
-            raise InputError(f"the files differ in tokens: {', but '.join(places)}")
-    return rows_to_documents(rows)
+    documents = rows_to_documents(rows := conll_rows(other))
+    words, gold_words = ([s.words for s in sentences_of(d)] for d in (documents, gold_documents))
+    if words == gold_words:
+        return documents
+    pairs = zip_longest(token_lines(gold_rows), token_lines(rows), fillvalue=(0, "no more tokens"))
+    first = next(pair for pair in pairs if pair[0][1] != pair[1][1])
+    places = (
+        f"{path}{f', line {line}' if line else ''} has {what}"
+        for path, (line, what) in zip((gold, other), first, strict=True)
+    )
+    raise InputError(f"the files differ in tokens: {', but '.join(places)}")
 
 
 def answers(documents: list[Document]) -> Prediction:
@@ -46,12 +45,12 @@ def answers(documents: list[Document]) -> Prediction:
 def respelt(found: Prediction, documents: list[Document]) -> Prediction:
     """Give the types the letter case that they have in the documents."""
     spelling = {e.label.lower(): e.label for s in sentences_of(documents) for e in s.entities}
-    return [[e._replace(label=spelling.get(e.label.lower(), e.label)) for e in es] for es in found]
+    return [[Entity(*e[:2], spelling.get(e.label.lower(), e.label)) for e in es] for es in found]
 
 
-def types_in(rows: Rows, column: int) -> set[str]:
+def types_in(tokens: Rows, column: int) -> set[str]:
     """The types that a column's tags name, in lower case."""
-    cells = {row[column].lower() for _, row in token_rows(rows)} - {"o"}
+    cells = {row[column].lower() for row in tokens} - {"o"}
     return {cell[2:] if cell[1:2] == "-" else cell for cell in cells}
 
 
@@ -60,8 +59,9 @@ def paired_gold(path: Path, rows: Rows, insist: bool) -> Rows | None:
 
     A chunk column looks the same, but shares no type with the entity column after it.
     """
-    predicted, is_wide = types_in(rows, -1), len(token_rows(rows)[0][1]) > 2
-    if insist or is_wide and predicted & types_in(rows, -2):
+    tokens = list(filter(is_token_row, {*rows}))
+    predicted, is_wide = types_in(tokens, -1), len(tokens[0]) > 2
+    if insist or is_wide and predicted & types_in(tokens, -2):
         return checked_rows(path, [row[:-1] if is_token_row(row) else row for row in rows])
     if is_wide and not predicted:
         raise InputError(

@@ -1,6 +1,6 @@
 """Drawing the plots that compare kinds of model."""
 
-from itertools import product
+from itertools import cycle, product
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -29,9 +29,9 @@ def plot_tradeoff(table: pd.DataFrame) -> Figure:
         "tokens tagged a second": table.tokens_a_second,
     }
     for axes, (label, cost) in zip(figure.axes, costs.items(), strict=True):
-        for row, (colour, marker) in zip(table.index, product(COLOURS, "os"), strict=False):
+        for row, (marker, colour) in zip(table.index, cycle(product("os^D", COLOURS))):
             point = cost[row], 100 * table.test_f1[row]
             axes.scatter(*point, s=60, color=colour, marker=marker, label=table.model[row])
         axes.set(xlabel=label, xscale="log", ylabel="test F1 (%)")
-    figure.legend(handles=figure.axes[0].collections, loc="outside lower center", ncols=4)
+    figure.legend(handles=figure.axes[0].collections, loc="outside lower center", ncols=3)
     return figure

@@ -10,7 +10,8 @@ from typing import Any
 import pandas as pd
 from joblib import effective_n_jobs
 
-from nerlab.corpus.conll import checked_rows, conll_rows, rows_to_documents, token_rows
+from nerlab.corpus.conll import rows_to_documents
+from nerlab.corpus.conll_rows import Row, checked_rows, conll_rows, is_token_row
 from nerlab.corpus.types import Document
 from nerlab.errors import InputError
 from nerlab.evaluation.analysis import token_accuracy
@@ -53,10 +54,13 @@ def vectors_file(config: Path, name: str) -> Path:
 def task_documents(path: Path, task: str) -> list[Document]:
     """The task's labels as entities. A POS tag is an entity of one word, so its F1 is accuracy."""
     rows = conll_rows(path)
-    if task != "ner" and len(token_rows(rows)[0][1]) < (4 if task == "chunk" else 3):
+    if task != "ner" and max(map(len, rows)) < (4 if task == "chunk" else 3):
         raise InputError(f"{path}: has no column for the task {task}")
-    for _, row in token_rows(rows):
-        row[1:] = [f"B-{row[1]}" if task == "pos" else row[2 if task == "chunk" else -1]]
+
+    def for_task(row: Row) -> Row:
+        return row[0], f"B-{row[1]}" if task == "pos" else row[2 if task == "chunk" else -1]
+
+    rows = [for_task(row) if is_token_row(row) else row for row in rows]
     return rows_to_documents(checked_rows(path, rows) if task == "chunk" else rows)
 
 

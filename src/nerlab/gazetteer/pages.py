@@ -86,7 +86,7 @@ def doc_pages(file: Traversable, lines: Lines) -> Iterator[Page]:
             if not line or line[:5].lower() == "<doc ":
                 raise InputError(f"{file}, line {number}: this <doc> is never closed")
             body.append(line)
-        yield Page(header[2], "\n".join(body)[:-6])
+        yield Page(header[2], "\n".join(body)[:-6].replace("\xa0", " "))
 
 
 def html_pages(file: Traversable, lines: Lines) -> Iterator[Page]:

@@ -7,53 +7,15 @@ from joblib import Parallel, delayed
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 
-from nerlab.corpus.flat import owners
-from nerlab.corpus.schemes import entities_to_tags
-from nerlab.corpus.types import Array, Document, Sentence, sentences_of
-from nerlab.features.keys import Columns, make_table, text_keys
-from nerlab.features.name_spans import LONGEST_NAME, span_keys
+from nerlab.corpus.types import Array, Document, sentences_of
+from nerlab.features.keys import make_table, text_keys
 from nerlab.features.templates import Lexicon
 from nerlab.lexicon.clusters import UnitVectors, clusters
-from nerlab.lexicon.guesses import as_category, guess_types
+from nerlab.lexicon.guesses import as_category, guess_types, labelled_pairs, word_labels
+from nerlab.lexicon.names import name_keys, types_in_names
 from nerlab.lexicon.wiki_links import read_wiki_links
 from nerlab.lexicon.wiki_text import read_wiki_text
 from nerlab.resources.vectors import Vectors
-
-
-def labelled_pairs(items: list[str], types: list[str], seen: list[tuple[str, str]]) -> Array:
-    """The distinct (item, type) pairs that training has seen, as numbers."""
-    number = {item: index for index, item in enumerate(items)}
-    pairs = {(number[i.lower()], types.index(label)) for i, label in seen if i.lower() in number}
-    return np.array(sorted(pairs), int)
-
-
-def word_labels(sentence: Sentence) -> list[tuple[str, str]]:
-    """Each word with its entity's type, which is empty outside an entity."""
-    tags = entities_to_tags(sentence.entities, len(sentence.words))
-    return [(word, tag[2:]) for word, tag in zip(sentence.words, tags, strict=True)]
-
-
-def name_keys(names: list[list[str]]) -> Array:
-    """The keys under which `name_columns` looks for these names."""
-    lengths = np.array(list(map(len, names)), int)
-    start = lengths.cumsum() - lengths
-    end = start + np.minimum(lengths, LONGEST_NAME + 1)  # so a longer name never matches
-    return span_keys(text_keys(word for name in names for word in name), start, end)
-
-
-def types_in_names(words: list[str], names: list[list[str]], weights: Array) -> Columns:
-    """The types of the names that a word is part of: `Wang` begins many persons."""
-    number = {word: index for index, word in enumerate(words)}
-    word = np.array([number.get(part, -1) for name in names for part in name], int)
-    name = owners(list(map(len, names)))
-    first, last = np.diff(name, prepend=-1) != 0, np.diff(name, append=-1) != 0
-    roles = {"in_names": word >= 0, "early_in_names": ~last, "late_in_names": last & ~first}
-    columns = {}
-    for role, chosen in roles.items():
-        votes = np.zeros((len(words) + 1, weights.shape[1]), np.float32)
-        np.add.at(votes, word[chosen], weights[name[chosen]])
-        columns[role] = as_category(votes[:-1], doubt=1)
-    return columns
 
 
 def build_lexicon(

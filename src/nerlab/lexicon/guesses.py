@@ -7,10 +7,24 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from nerlab.corpus.types import Array
+from nerlab.corpus.schemes import entities_to_tags
+from nerlab.corpus.types import Array, Sentence
 from nerlab.features.word_columns import LEVELS
 
 FOLDS = 5
+
+
+def labelled_pairs(items: list[str], types: list[str], seen: list[tuple[str, str]]) -> Array:
+    """The distinct (item, type) pairs that training has seen, as numbers."""
+    number = {item: index for index, item in enumerate(items)}
+    pairs = {(number[i.lower()], types.index(label)) for i, label in seen if i.lower() in number}
+    return np.array(sorted(pairs), int)
+
+
+def word_labels(sentence: Sentence) -> list[tuple[str, str]]:
+    """Each word with its entity's type, which is empty outside an entity."""
+    tags = entities_to_tags(sentence.entities, len(sentence.words))
+    return [(word, tag[2:]) for word, tag in zip(sentence.words, tags, strict=True)]
 
 
 def guess_types(

@@ -1,5 +1,6 @@
 """Making confidence honest: of the entities given 0.8, about 80% should be right."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from nerlab.corpus.types import Array, Document
 from nerlab.models.chain import ChainTagger
 from nerlab.models.decoding import Decoding, are_right, true_spans
 
-TEMPERATURES = 2.0 ** np.arange(-2, 3.5, 0.25)
+POWERS = range(-2, 4)  # of two: the temperatures that are tried first
 
 
 def sigmoid(log_odds: Array) -> Array:
@@ -55,6 +56,12 @@ def decode(model: ChainTagger, documents: list[Document]) -> Decoding:
 def calibrate(decoding: Decoding, valid: list[Document]) -> Calibration:
     """The calibration that best predicts which of the entities found in `valid` are right."""
     right = are_right(decoding.start, decoding.end, decoding.label, true_spans(valid))
-    fits = {t: fit_line(decoding.log_odds(t), right) for t in TEMPERATURES.tolist()}
-    best = min(fits, key=lambda temperature: (fits[temperature][0], abs(temperature - 1)))
-    return Calibration(best, *fits[best][1:])
+    fit = cache(lambda power: fit_line(decoding.log_odds(2.0**power), right))
+
+    def loss(power: float) -> tuple[float, float]:
+        return fit(power)[0], abs(power)
+
+    best: float = min(POWERS, key=loss)
+    for step in (0.5, 0.25):
+        best = min(best - step, best, best + step, key=loss)
+    return Calibration(2.0**best, *fit(best)[1:])

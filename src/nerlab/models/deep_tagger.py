@@ -14,7 +14,7 @@ from nerlab.models.chain import ChainTagger
 from nerlab.models.deep_inputs import Batch, category_keys, make_batches, padded_tokens
 from nerlab.models.deep_network import DeepNetwork
 from nerlab.models.rnn_inputs import length_batches
-from nerlab.models.rnn_training import Schedule, compiled_step
+from nerlab.models.updates import Schedule, compiled_step
 from nerlab.resources.vectors import Vectors, only_for, vector_rows
 
 DEEP_SCHEDULE = Schedule(

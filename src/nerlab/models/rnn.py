@@ -22,7 +22,8 @@ from nerlab.models.rnn_inputs import (
     pad_ids,
 )
 from nerlab.models.rnn_network import Architecture, build_network
-from nerlab.models.rnn_training import Schedule, train_epochs
+from nerlab.models.rnn_training import train_epochs
+from nerlab.models.updates import Schedule
 from nerlab.resources.vectors import Vectors, only_for, vector_rows
 
 

@@ -5,22 +5,27 @@ import html
 import re
 from importlib.resources import files
 from typing import Any
+from uuid import uuid4
 
 from bs4 import BeautifulSoup, Tag
 from latex2mathml.converter import convert
 from nbconvert import HTMLExporter, PythonExporter
 from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 from nbformat import NotebookNode
+from pygments import highlight
 from pygments.formatters import HtmlFormatter
+from pygments.lexers.python import PythonLexer
 
 from nerlab.submission.notebooks import PLUMBING
 
 PROGRESS = re.compile(r"(?:\[\d+/\d+\] .*\n)+")
+CODE_MARK = re.compile(r"code-[0-9a-f]{32}")
 
 
 def to_script(notebook: NotebookNode) -> str:
     """The notebook as Python, with its prose as comments."""
-    return str(PythonExporter(exclude_input_prompt=True).from_notebook_node(notebook)[0])
+    exporter = PythonExporter(exclude_input_prompt=True, optimistic_validation=True)
+    return str(exporter.from_notebook_node(notebook)[0])
 
 
 class MathMlRenderer(IPythonRenderer):
@@ -70,12 +75,27 @@ def contents(page: BeautifulSoup) -> str:
 
 def to_html(notebook: NotebookNode) -> str:
     """One page: headline results and contents first, and plumbing, progress and logs folded."""
+    sources: dict[str, str] = {}
+
+    def set_aside(source: str, **_: Any) -> str:
+        """Coloured code is nine tenths of the page's tags, so it goes in after all parsing."""
+        sources[mark := f"code-{uuid4().hex}"] = source
+        return mark
+
+    def coloured(mark: re.Match[str]) -> str:
+        source = sources.get(mark[0])
+        return mark[0] if source is None else str(highlight(source, PythonLexer(), HtmlFormatter()))
+
     exporter = OfflineExporter(  # type: ignore[no-untyped-call]
-        template_name="basic", exclude_input_prompt=True, exclude_output_prompt=True
+        template_name="basic",
+        exclude_input_prompt=True,
+        exclude_output_prompt=True,
+        optimistic_validation=True,
+        filters={"highlight_code": set_aside},
     )
     page = BeautifulSoup(exporter.from_notebook_node(notebook)[0], "html.parser")
     for code in page.select("div.input"):
-        first_line = code.get_text().strip().partition("\n")[0]
+        first_line = sources.get(code.get_text().strip(), "").strip().partition("\n")[0]
         if first_line.startswith(PLUMBING):
             fold(page, code, first_line.removeprefix("# @title "))
     for stream in page.select(".output_stream"):
@@ -97,5 +117,5 @@ def to_html(notebook: NotebookNode) -> str:
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
         f"<title>{html.escape(title.get_text() if title else 'Notebook')}</title>\n"
         f"<style>\n{HtmlFormatter().get_style_defs('.highlight')}\n{style}</style></head>\n"
-        f"<body><main>\n{page}\n</main></body></html>\n"
+        f"<body><main>\n{CODE_MARK.sub(coloured, str(page))}\n</main></body></html>\n"
     )

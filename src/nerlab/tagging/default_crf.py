@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from nerlab.corpus.flat import flatten
 from nerlab.corpus.types import Document
@@ -25,5 +26,6 @@ def fit_default_crf(lexicon: Lexicon, train: list[Document], seed: int) -> dict[
     attributes = attributes.most_used(worth, OUTSIDE_WORTH, MAX_WEIGHTS // len(tags))
     no_head_start = np.broadcast_to(np.float32(0), (len(truth), len(tags)))
     examples = Examples(attributes, truth, no_head_start, text.bounds)
-    learned = train_crf(examples, tags, np.zeros((len(tags), len(tags))), SCHEDULE, seed)
+    with threadpool_limits(1):  # the steps are too small to share
+        learned = train_crf(examples, tags, np.zeros((len(tags), len(tags))), SCHEDULE, seed)
     return learned | {"templates": templates}

@@ -3,7 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from nerlab.corpus.conll import conll_rows, read_conll, rows_to_documents
+from nerlab.corpus.conll import read_conll, rows_to_documents
+from nerlab.corpus.conll_rows import conll_rows
 from nerlab.corpus.statistics import entity_counts
 from nerlab.corpus.types import Array, Document, Prediction
 from nerlab.errors import InputError
@@ -28,7 +29,7 @@ def gather_answers(gold: Path, predicted: Path | None, model: Path | None, paire
     truth = paired_gold(gold, rows, paired)
     documents, known = rows_to_documents(truth or rows), None
     if predicted:
-        system, found = str(predicted), answers(aligned_documents(gold, rows, predicted))
+        system, found = str(predicted), answers(aligned_documents(gold, rows, documents, predicted))
     elif truth and not model:
         system, found = "The last column", answers(rows_to_documents(rows))
     else:
@@ -56,7 +57,7 @@ def write_report(
             if file.read(len(REPORT_START)) != REPORT_START.encode():
                 raise InputError(f"{path} exists and is not a report, so it stays")
     known = known_names(read_conll(train)) if train else given.known_names
-    corrected = aligned_documents(given.gold, given.rows, mended) if mended else None
+    corrected = aligned_documents(*given[:3], mended) if mended else None
     title = f"{given.system}, against {given.gold}"
     page = report_page(title, given.documents, given.found, known, corrected)
     with replacing(path) as draft:

@@ -23,6 +23,7 @@ from nerlab.tagging.tagger import TextTagger, load
 MAX_TRAINING_TOKENS = 2_000_000  # ten times CoNLL-2003; memory grows by about 2 kB a token
 MAX_TWEET_TOKENS = 500_000  # eight times WNUT-17; the pipeline needs more memory a token
 MAX_LABELS = 100  # time grows with their square
+WORTH_WORKERS = 200_000  # tokens times types; less is learnt before a worker has started
 
 
 def note(message: str, progress: bool) -> None:
@@ -63,7 +64,8 @@ def fit_tagger(
     names = ["cased", "caseless"] if kind == "crf" else ["cased"]
     tokens = corpus_counts(train)["tokens"]
     note(f"Training on {tokens:,} tokens.", progress)
-    learned = Parallel(min(len(names), cpu_count()) if tokens > 5000 else 1)(
+    is_large = tokens * max(len(entity_counts(train)), 4) > WORTH_WORKERS
+    learned = Parallel(min(len(names), cpu_count()) if is_large else 1)(
         delayed(fit_model)(name, kind, resources, train, seed, progress) for name in names
     )
     models = dict(zip(names, (m | {"calibration": Calibration()} for m in learned), strict=True))

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 import transformers
 from safetensors import SafetensorError
+from transformers.initialization import no_init_weights
 
 from nerlab.corpus.types import Array
 from nerlab.errors import InputError
@@ -84,7 +85,8 @@ def restore_network(learned: dict[str, Any]) -> Network:
     """Build it from a model file's content alone: nothing is downloaded, and no code is loaded."""
     settings = {k: v for k, v in learned["config"].items() if "implementation" not in k}
     config = transformers.AutoConfig.for_model(**settings)
-    encoder = transformers.AutoModel.from_config(config, trust_remote_code=False)
+    with no_init_weights():  # drawing them at random would take longer than loading ours
+        encoder = transformers.AutoModel.from_config(config, trust_remote_code=False)
     network = Network(encoder, len(learned["tags"]))
     try:
         network.load_state_dict({n: torch.from_numpy(w) for n, w in learned["weights"].items()})

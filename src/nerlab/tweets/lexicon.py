@@ -13,7 +13,7 @@ from nerlab.corpus.types import Sentence
 from nerlab.features.keys import Table, make_table, text_keys
 from nerlab.features.name_spans import LONGEST_NAME
 from nerlab.features.surroundings import neighbours, share_in
-from nerlab.lexicon.building import name_keys
+from nerlab.lexicon.names import name_keys
 from nerlab.models.window import vector_table
 from nerlab.resources.tweet_source import tweet_file, tweet_files
 from nerlab.resources.vectors import Vectors
