@@ -74,7 +74,7 @@ def tagging(size: str, file: str, options: str = "", model: str | None = None) -
     python += "found.to_html()" if "html" in options else "pass"
     command = f"tag {file} {options}" + (f" --model {model}" if model else "")
     feature = f"tag {model.partition('-2')[0] if model else options}".strip()
-    peer = "spaCy" * (file in ("1.txt", "50000.txt") and not options)
+    peer = "spaCy" * (file in ("1.txt", "50000.txt") and not options and not model)
     return Row(feature, size, file, command, python * ("conll" not in options), peer)
 
 
@@ -102,12 +102,14 @@ def rows() -> Iterator[Row]:
         yield from (training(kind, *size) for size in sizes(20_000, "conll"))
     yield training("crf", "20,000 tokens, 50 labels", "labels.conll", "labels-valid.conll")
     yield tagging("50,000 tokens, 50 labels", "50000.txt", model="crf-labels.conll.model")
-    yield from (training("transformer", *size) for size in sizes(2_000, "conll")[:2])
-    yield training("tweets", "2,000 tokens", "2000.conll")
+    for kind in ("transformer", "tweets"):  # these take minutes, so Python trains only one size
+        for row in (training(kind, *size) for size in sizes(2_000, "conll")):
+            yield row if row.file == "2000.conll" else row._replace(python="")
     for kind, usual in {"crf": 50_000, "tweets": 50_000, "transformer": 2_000}.items():
         model = f"{kind}-{20000 if kind == 'crf' else 2000}.conll.model"
         yield from (tagging(*size, model=model) for size in sizes(usual, "txt"))
-    yield Row("experiment", "4 runs, 20,000 tokens", "", "experiment sweep.yaml")
+    for size, file in sizes(20_000, "conll"):
+        yield Row("experiment, 4 runs", size, file, f"experiment {file}.sweep/sweep.yaml")
     notebook, link = (
         HERE.parent / "Project2_Notebook.ipynb",
         "https://colab.research.google.com/drive/x",
@@ -124,12 +126,6 @@ def cost(command: list[object], folder: str) -> str:
 
 def main(spacy: str, words: list[str], folder: str) -> None:
     write_inputs(DATA, Path(folder))
-    for split, file in {"train": "20000", "valid": "valid", "test": "valid"}.items():
-        Path(folder, f"{split}.txt").write_bytes(Path(folder, f"{file}.conll").read_bytes())
-    Path(folder, "sweep.yaml").write_text(
-        "{task: ner, algorithm: [LRC, MLP], window: [1, 2], path_dataset: ., "
-        "path_vectors: glove-wiki-gigaword-50}"
-    )
     for first_large_job in ("tag 500000.txt", "train 20000.conll -o first.model"):
         cost([COMMAND, *first_large_job.split()], folder)  # compiles the loops, once
     print("| Feature | Input | Command | Python | Peer |\n|---|---|---|---|---|")

@@ -14,6 +14,14 @@ import nerlab
 from nerlab.corpus.schemes import entities_to_tags
 from nerlab.corpus.types import Document, sentences_of
 
+SWEEP = """
+task: ner
+algorithm: [LRC, MLP]
+window: [1, 2]
+path_dataset: .
+path_vectors: glove-wiki-gigaword-50
+"""
+
 
 def first_tokens(documents: list[Document], tokens: int) -> list[Document]:
     """Whole documents, repeated if need be; for a single token, one sentence."""
@@ -52,6 +60,11 @@ def write_inputs(data: Path, folder: Path) -> None:
         write_conll(folder / f"{tokens}.conll", documents)
         (folder / f"{tokens}.txt").write_text("".join(raw_text(d)[0] for d in documents))
     write_conll(folder / "valid.conll", first_tokens(splits[1], 2_000))
+    for file in ("1.conll", "20000.conll", "200000.conll"):
+        (sweep := folder / f"{file}.sweep").mkdir()
+        for split, source in {"train": file, "valid": "valid.conll", "test": "valid.conll"}.items():
+            shutil.copy(folder / source, sweep / f"{split}.txt")
+        (sweep / "sweep.yaml").write_text(SWEEP)
     write_conll(folder / "document.conll", [sentences_of(first_tokens(corpus, 100_000))])
     many = [list(map(with_50_labels, document)) for document in first_tokens(corpus, 22_000)]
     write_conll(folder / "labels.conll", many[10:])
