@@ -65,6 +65,14 @@ say(
 # %% [markdown]
 # ### The network
 #
+# The recurrent layers are Keras's. On a CPU its LSTM spends most of its time starting small
+# operations, dozens at every token, so we give it a faster loop. The weights, the states and the
+# gradients stay the same, and `layers.LSTM` would do in its place at twice the time.
+
+# %%
+from nerlab.models.recurrent import both_ways
+
+# %% [markdown]
 # Padding must not change any result. It is kept out in three places: a mask in the recurrent
 # layer, a weight of zero in the loss, and a cut back to the true length before scoring.
 

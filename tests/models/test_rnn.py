@@ -1,11 +1,13 @@
 import keras
 import numpy as np
 import pytest
+import tensorflow as tf
 
 from nerlab import Entity, Sentence
 from nerlab.corpus.types import sentences_of
 from nerlab.evaluation.scores import entity_scores
 from nerlab.experiments.rnn_study import grid_taggers
+from nerlab.models.recurrent import both_ways
 from nerlab.models.rnn import RnnTagger, starting_table
 from nerlab.models.rnn_inputs import length_batches, number_labels, pad_ids
 from nerlab.models.rnn_network import Architecture, build_network
@@ -27,7 +29,28 @@ def test_all_24_are_embedding_then_recurrent_then_time_distributed_dense():
         assert [type(x) for x in top] == [keras.layers.TimeDistributed] * 2
         assert [type(x.layer) for x in top] == [keras.layers.Dense] * 2
         cell = recurrent.forward_layer
-        assert name.endswith(f" {type(cell).__name__}-{cell.units} Dense-{top[0].layer.units}")
+        assert isinstance(cell, getattr(keras.layers, kind := tagger.shape.cell))
+        assert name.endswith(f" {kind}-{cell.units} Dense-{top[0].layer.units}")
+
+
+def test_the_fused_lstm_has_the_stock_layers_states_and_gradients():
+    rng = np.random.default_rng(0)
+    inputs, mask = tf.constant(rng.normal(size=(3, 7, 4)), "float32"), tf.sequence_mask([7, 1, 3])
+    pull = rng.normal(size=(3, 7, 12)).astype("float32") * mask.numpy()[:, :, None]
+    stock = keras.layers.Bidirectional(keras.layers.LSTM(6, return_sequences=True))
+    fused, outcomes = both_ways("LSTM", 6), []
+    for layer in (stock, fused):
+        layer(inputs, mask=mask)
+    stock.set_weights([rng.normal(size=w.shape) + (w.ndim == 1) for w in stock.get_weights()])
+    fused.set_weights(stock.get_weights())
+    for layer in (stock, fused):
+        with tf.GradientTape() as tape:
+            tape.watch(inputs)
+            pulled = layer(inputs, mask=mask) * pull
+        weights = [weight.value for weight in layer.trainable_variables]
+        outcomes.append([pulled, *tape.gradient(pulled, [inputs, *weights])])
+    for theirs, ours in zip(*outcomes, strict=True):
+        assert ours.numpy() == pytest.approx(theirs.numpy(), abs=1e-4)
 
 
 @pytest.mark.parametrize("cell", ["SimpleRNN", "LSTM"])

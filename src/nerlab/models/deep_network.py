@@ -1,13 +1,12 @@
 """The BiLSTM-CNN-CRF's layers."""
 
-import warnings
-
 import keras
 import tensorflow as tf
 from keras import layers
 
 from nerlab.models.crf_layer import CrfLayer
 from nerlab.models.deep_inputs import Batch
+from nerlab.models.recurrent import both_ways
 
 
 class DeepNetwork(keras.Model):  # type: ignore[misc]
@@ -18,13 +17,12 @@ class DeepNetwork(keras.Model):  # type: ignore[misc]
     ) -> None:
         """`characters` and `crf` switch those two parts on."""
         super().__init__()
-        warnings.filterwarnings("ignore", "Layer .* was passed an input with a mask")  # as before
         # Each of 48 filters slides over three letters at a time, and its best match counts.
         reading = layers.Embedding(128, 24), layers.Conv1D(48, 3), layers.GlobalMaxPooling1D()
         self.speller = keras.Sequential([*reading]) if characters else None
         self.categories = layers.Embedding(categories + 1, 48)
         self.dropout = layers.Dropout(dropout)
-        self.lstm = layers.Bidirectional(layers.LSTM(units, return_sequences=True))
+        self.lstm = both_ways("LSTM", units)
         self.hidden, self.scorer = layers.Dense(units, "relu"), layers.Dense(tags)
         self.crf = CrfLayer(tags, trainable=crf)
 

@@ -1,12 +1,12 @@
 """The Keras network: Embedding, a recurrent layer, and TimeDistributed Dense layers."""
 
-import warnings
 from typing import NamedTuple
 
 import keras
 from keras import layers, ops
 
 from nerlab.corpus.types import Array
+from nerlab.models.recurrent import both_ways
 from nerlab.models.rnn_inputs import PADDING
 
 EXTRA_SIZE = 16  # the length of the vectors learnt for each further input
@@ -24,9 +24,6 @@ def build_network(
     shape: Architecture, word_table: Array, extra_counts: list[int], labels: int, dropout: float
 ) -> keras.Model:
     """Map ids (sentences, tokens, inputs) to probabilities (sentences, tokens, labels)."""
-    # Newer Keras warns that the mask ends at the recurrent layer. The loss does not need it:
-    # `sample_weight` leaves the padding out.
-    warnings.filterwarnings("ignore", "Layer .* was passed an input with a mask")
     ids = keras.Input((None, 1 + len(extra_counts)), dtype="int32")
     words = ids[:, :, 0]
 
@@ -37,8 +34,7 @@ def build_network(
         vectors.append(layers.Embedding(count, EXTRA_SIZE)(ids[:, :, column]))
 
     # The mask makes both directions step over padding, so a sentence reads the same in any batch.
-    recurrent = getattr(layers, shape.cell)(shape.units, return_sequences=True)
-    states = layers.Bidirectional(recurrent)(
+    states = both_ways(shape.cell, shape.units)(
         ops.concatenate(vectors, axis=-1), mask=ops.not_equal(words, PADDING)
     )
 
