@@ -17,12 +17,27 @@
 #   them a list of names mined from Wikipedia;
 # - a **recurrent neural network** (RNN), which is given word vectors and finds its own features.
 # 
-# Chapters 6 to 8 go beyond the assignment: to a much stronger CRF, to a network that has a CRF
-# inside it, and back to the classic baselines. *My Report*, at the end, draws the conclusions.
+# | The assignment's step | Chapter | Section |
+# |---|---|---|
+# | Load CoNLL-2003 | 2 | Reading the files |
+# | Build a gazetteer from Wikipedia's links and titles | 3 | Reading the pages and their links |
+# | Write the twenty features | 4 | The twenty features |
+# | Train a CRF after each added feature | 4 | Adding one feature at a time |
+# | Find the best feature set | 4 | Finding the best feature set |
+# | Precision, recall and F1 of the best CRF | 4 | The best CRF on the test set |
+# | Number and pad the sentences and labels | 5 | Numbers and padding |
+# | Embedding, recurrent and TimeDistributed Dense layers | 5 | The network |
+# | Try embeddings, SimpleRNN and LSTM, and layer sizes | 5 | The grid of 24 |
+# | Give the network more features | 5 | Adding case, POS and the gazetteer |
+# | Precision, recall and F1 of the best RNN | 5 | The best RNN on the test set |
+# | Say what works, what does not, and why | | My Report |
 # 
-# Choose *Run all*; it takes about twenty minutes on two CPU cores and needs no GPU. Every score is
-# a percentage. Cells headed *Plumbing* find files and draw tables; they are folded, and you can
-# skip them.
+# Chapters 6 to 8 go beyond the assignment: to a much stronger CRF, to a network that has a CRF
+# inside it, and back to the classic baselines.
+# 
+# Choose *Run all*. On two CPU cores it takes about twenty minutes, or twelve without those three
+# chapters, and it needs no GPU. Every score is a percentage. Cells headed *Plumbing* find files and
+# draw tables; they are folded, and you can skip them.
 # 
 # ## 1. Set-up
 # 
@@ -243,242 +258,6 @@ def show_plot(figure: Figure, name: str) -> None:
             draft.write_bytes(png.getvalue())
 
 
-# @title Plumbing: Nested dicts and lists as bytes, without pickle: JSON, with arrays and bytes set aside.
-
-import zipfile
-import zlib
-
-import numpy as np
-
-DAMAGED = (
-    EOFError,
-    KeyError,
-    RecursionError,
-    TypeError,
-    ValueError,
-    zipfile.BadZipFile,
-    zlib.error,
-)
-
-
-def to_archive(content: Any) -> bytes:
-    """A NumPy archive. An array that occurs twice is stored once."""
-    arrays: dict[int, tuple[str, Any]] = {}
-
-    def set_aside(item: Any) -> dict[str, str]:
-        """What stands in the JSON for an array, or for bytes."""
-        is_bytes = isinstance(item, bytes)
-        array = np.frombuffer(item, np.uint8) if is_bytes else np.asarray(item)
-        if array.dtype == object:
-            raise TypeError(f"a {type(item).__name__} cannot be stored")
-        name, _ = arrays.setdefault(id(item), (f"arr_{len(arrays)}", array))
-        return {"bytes" if is_bytes else "array": name}
-
-    outline = np.frombuffer(json.dumps(content, default=set_aside).encode(), np.uint8)
-    archive = io.BytesIO()  # not compressed: unpacking would slow every start
-    np.savez(archive, outline=outline, **dict(arrays.values()))
-    return archive.getvalue()
-
-
-def from_archive(data: bytes) -> Any:
-    """What `to_archive` was given, with tuples as lists. Anything else raises one of `DAMAGED`."""
-    with np.load(io.BytesIO(data), allow_pickle=False) as archive:
-        arrays = dict(archive)
-
-    def put_back(item: dict[str, Any]) -> Any:
-        """Undo `set_aside`."""
-        match item:
-            case {"array": str(name)} if len(item) == 1:
-                return arrays[name]
-            case {"bytes": str(name)} if len(item) == 1:
-                return arrays[name].tobytes()
-        return item
-
-    return json.loads(arrays["outline"].tobytes(), object_hook=put_back)
-
-
-# @title Plumbing: A hash of all that decides a result: data, settings, and every function that they can reach.
-
-import copyreg
-import dis
-import hashlib
-import uuid
-from collections.abc import Iterable
-from types import CodeType, FunctionType, ModuleType
-
-import joblib
-
-PLAIN_TYPES = {str, bytes, int, float, bool, type(None)}
-
-
-def is_installed(module_name: str) -> bool:
-    """A library's code is known by its name and version; only our own has to be read."""
-    top = module_name.partition(".")[0]
-    file = getattr(sys.modules.get(top), "__file__", None) or ""
-    return top != "__main__" and (top in sys.stdlib_module_names or "-packages" in file)
-
-
-def global_names(code: CodeType) -> list[str]:
-    """The global names that some code reads, its inner functions included."""
-    reads = ("LOAD_GLOBAL", "LOAD_NAME")
-    own = [step.argval for step in dis.get_instructions(code) if step.opname in reads]
-    return own + [n for c in code.co_consts if isinstance(c, CodeType) for n in global_names(c)]
-
-
-def ingredients(thing: Any) -> Iterable[Any]:
-    """What an object is made of. Line numbers are left out, since they change no result."""
-    if isinstance(thing, (list, tuple)):
-        return thing
-    if isinstance(thing, dict):
-        return [*thing, *thing.values()]
-    if isinstance(thing, np.ndarray):
-        return [thing.tolist() if thing.dtype == object else joblib.hash(thing, "sha1")]
-    if isinstance(thing, CodeType):
-        return thing.co_code, thing.co_consts, thing.co_names, thing.co_varnames
-    if isinstance(thing, (property, staticmethod, classmethod)):
-        return [thing.fget if isinstance(thing, property) else thing.__func__]
-    if isinstance(thing, (FunctionType, type, ModuleType)):
-        module, name = (
-            getattr(thing, "__module__", thing.__name__),
-            getattr(thing, "__qualname__", ""),
-        )
-        if is_installed(module) and "<" not in name:
-            return module, name
-        if isinstance(thing, FunctionType):
-            function = getattr(thing, "plain_loop", thing)  # compiled or not, it does the same
-            closure = [cell.cell_contents for cell in function.__closure__ or ()]
-            reached = [function.__globals__.get(n) for n in global_names(function.__code__)]
-            return (
-                function.__code__,
-                function.__defaults__,
-                function.__kwdefaults__,
-                closure,
-                reached,
-            )
-        members = {
-            name: member
-            for name, member in vars(thing).items()
-            if isinstance(member, FunctionType) or not name.startswith(("__", "_abc_"))
-        }
-        return getattr(thing, "__bases__", ()), members
-    reduce = copyreg.dispatch_table.get(type(thing))
-    state = reduce(thing) if reduce else thing.__reduce_ex__(4)  # as pickle would see it
-    if isinstance(state, str):
-        return state, getattr(thing, "__module__", ""), getattr(thing, "__wrapped__", None)
-    return [*state[:3], *(list(items or ()) for items in state[3:5])]
-
-
-def content_hash(thing: Any) -> str:
-    """The same in every process; for what cannot be looked into, different every time."""
-    seen: dict[int, tuple[Any, str]] = {}
-
-    def describe(part: Any) -> str:
-        """Each object is taken apart once."""
-        if type(part) in PLAIN_TYPES:
-            return repr(part)
-        if id(part) not in seen:
-            seen[id(part)] = part, f"circle {getattr(part, '__qualname__', '')}"
-            unordered = isinstance(part, (set, frozenset))
-            parts = sorted(map(describe, part)) if unordered else map(describe, ingredients(part))
-            text = ",".join([describe(type(part)), *parts])
-            seen[id(part)] = part, hashlib.sha256(text.encode()).hexdigest()
-        return seen[id(part)][1]
-
-    try:
-        return describe(thing)
-    except (TypeError, ValueError, RecursionError):
-        return uuid.uuid4().hex
-
-
-# @title Plumbing: The words of the field, as types.
-
-from typing import Any, NamedTuple
-
-from numpy.typing import NDArray
-
-Array = NDArray[Any]
-
-
-class Entity(NamedTuple):
-    """A name: the tokens from `start` up to but not including `end`, and its type."""
-
-    start: int
-    end: int
-    label: str
-
-
-class Sentence(NamedTuple):
-    """Words with their part-of-speech and chunk tags (empty if unknown) and true entities."""
-
-    words: tuple[str, ...]
-    pos: tuple[str, ...] = ()
-    chunks: tuple[str, ...] = ()
-    entities: tuple[Entity, ...] = ()
-
-    def text(self, entity: Entity) -> str:
-        """The words that an entity covers."""
-        return " ".join(self.words[entity.start : entity.end])
-
-
-Document = list[Sentence]
-Prediction = list[list[Entity]]  # what a model finds: one list of entities for each sentence
-
-
-def sentences_of(documents: Iterable[Document]) -> list[Sentence]:
-    """All the sentences of some documents, in order."""
-    return [sentence for document in documents for sentence in document]
-
-
-# @title Plumbing: What every model can do.
-
-from typing import Any, Protocol
-
-
-class Tagger(Protocol):
-    """A model that learns from documents and then finds the entities in others."""
-
-    learned: dict[str, Any]  # all that `fit` found out: builtins and arrays
-
-    def fit(self, train: list[Document], valid: list[Document]) -> None:
-        """Learn from `train`; `valid` may only be used to choose when to stop."""
-
-    def predict(self, documents: list[Document]) -> Prediction:
-        """Find the entities of every sentence."""
-
-
-# @title Plumbing: Keeping finished models in a folder, so that a run which was cut off can go on from them.
-
-from collections.abc import Mapping
-from contextlib import suppress
-from importlib import metadata
-
-
-def shelf_paths(folder: Path, taggers: Mapping[str, Tagger], *others: Any) -> dict[str, Path]:
-    """A file for each model. Any change to the study's code, settings or data renames them all."""
-    unfitted = {name: (type(t), vars(t) | {"learned": None}) for name, t in taggers.items()}
-    libraries = sorted(f"{d.name} {d.version}" for d in metadata.distributions())
-    study = content_hash((unfitted, others, libraries, sys.version))[:20]
-    return {name: folder / f"{study}-{index}.npz" for index, name in enumerate(taggers)}
-
-
-def shelved(paths: dict[str, Path]) -> dict[str, Any]:
-    """What is there and whole; the rest will be trained again."""
-    outcomes = {}
-    for name, path in paths.items():
-        with suppress(OSError, *DAMAGED):
-            outcomes[name] = from_archive(path.read_bytes())
-    return outcomes
-
-
-def shelve(outcome: Any, path: Path) -> None:
-    """Store one finished model."""
-    try:
-        with replacing(path) as draft:
-            draft.write_bytes(to_archive(outcome))
-    except OSError as error:
-        raise InputError(f"cannot keep a model in {path.parent}: {error.strerror}") from None
-
-
 # @title Plumbing: Downloading a file, with progress and a checksum.
 
 import errno
@@ -525,6 +304,9 @@ def download(url: str, sha256: str | None, path: Path, remedy: str) -> Path:
 
 
 # @title Plumbing: Finding CoNLL-2003: the user's files, else the download folder, else the web.
+
+import hashlib
+from typing import NamedTuple
 
 CONLL_URL = (
     "https://raw.githubusercontent.com/kamalkraj/Named-Entity-Recognition-with-Bidirectional-"
@@ -627,6 +409,8 @@ def find_nltk_data(
 
 import bz2
 import gzip
+import zipfile
+import zlib
 from contextlib import ExitStack
 from importlib.resources.abc import Traversable
 
@@ -681,7 +465,11 @@ def numbered_lines(file: Traversable) -> Iterator[tuple[int, str]]:
 # @title Plumbing: Finding and reading pretrained word vectors.
 
 import logging
-from itertools import islice
+from collections.abc import Iterable
+from itertools import chain, islice
+
+import numpy as np
+from numpy.typing import NDArray
 
 MAX_VECTOR_WORDS = 500_000  # files list the commonest words first; the rest is not read
 
@@ -693,10 +481,17 @@ class Vectors(NamedTuple):
     table: NDArray[np.float32]
 
 
-def vector_rows(vectors: Vectors | None) -> dict[str, int]:
+def vector_rows(vectors: Vectors) -> dict[str, int]:
     """The row of each lower-cased word; where `Apple` and `apple` both have one, the first."""
-    words = vectors.words if vectors else []
+    words = vectors.words
     return dict(zip(map(str.lower, reversed(words)), reversed(range(len(words))), strict=True))
+
+
+def only_for(words: Iterable[str], vectors: Vectors) -> Vectors:
+    """Just the vectors of these lower-cased words: a corpus needs few of a large table."""
+    wanted = set(words)
+    rows = [row for row, word in enumerate(vectors.words) if word.lower() in wanted]
+    return Vectors([vectors.words[row] for row in rows], vectors.table[rows])
 
 
 def find_vectors(name: str, download_dir: Path) -> Source:
@@ -741,26 +536,37 @@ def read_vectors(path: Path) -> Vectors:
         except (OSError, EOFError, ValueError, zlib.error) as error:
             raise InputError(f"{path}: not in word2vec's binary form: {error}") from None
         return Vectors(keyed.index_to_key, keyed.vectors)
-    words: list[str] = []
-    rows: list[NDArray[np.float32]] = []
-    for number, line in islice(numbered_lines(path), MAX_VECTOR_WORDS):
-        if not words and re.fullmatch(r"\d+\s+\d+", line):
-            continue  # word2vec's header: the numbers of words and of dimensions
-        size = len(rows[0]) if rows else -1
-        # Count from the right: a few of GloVe's words have a space in them.
-        word, *numbers = line.replace("\t", " ").rsplit(" ", size)
-        try:
-            rows.append(np.asarray_chkfinite(numbers, dtype=np.float32))
-            one_too_many = " " in word and re.search(r" -?\d[\d.e-]*$", word)
-            if not numbers or len(numbers) != len(rows[0]) or one_too_many:
-                raise ValueError
-        except ValueError:
-            expected = f"a word and {size if words else 'its'} numbers"
-            raise InputError(f"{path}, line {number}: expected {expected}") from None
-        words.append(word)
-    if not words:
+    lines = islice(numbered_lines(path), MAX_VECTOR_WORDS)
+    first = next(lines, None)
+    if first and re.fullmatch(r"\d+\s+\d+", first[1]):
+        first = next(lines, None)  # after word2vec's header: the numbers of words and dimensions
+    if not first:
         raise InputError(f"{path}: the file holds no word vectors")
-    return Vectors(words, np.stack(rows))
+    rows, size, parts = chain([first], lines), sum(map(first[1].count, " \t")), []
+    while block := list(islice(rows, 10_000)):
+        if not (part := parse_vectors([line for _, line in block], size)):
+            number = next(n for n, line in block if not parse_vectors([line], size))
+            raise InputError(f"{path}, line {number}: expected a word and {size or 'its'} numbers")
+        parts.append(part)
+    words = [word for part in parts for word in part.words]
+    return Vectors(words, np.concatenate([part.table for part in parts]))
+
+
+def parse_vectors(lines: list[str], size: int) -> Vectors | None:
+    """The words and numbers of some lines, if each has `size` of those."""
+    words, numbers = [], []
+    for line in (line.replace("\t", " ") for line in lines):
+        *pieces, rest = line.split(" ", max(line.count(" ") - size, 0) + 1)
+        # A few of GloVe's words have a space in them, but none ends in a number after one.
+        if not pieces or pieces[1:] and re.fullmatch(r"-?\d[\d.e-]*", pieces[-1]):
+            return None
+        words.append(" ".join(pieces))
+        numbers.append(rest)
+    try:
+        table = np.loadtxt(numbers, np.float32, comments=None, delimiter=" ", ndmin=2)
+    except ValueError:
+        return None
+    return Vectors(words, table) if table.shape[1] == size and np.isfinite(table).all() else None
 
 
 # @title Plumbing: Making the 20,000 pages from a public archive of wikitext.
@@ -919,6 +725,41 @@ results["sources"] = show(
 # 
 # What we want from a sentence is a set of *spans*: where each name starts and ends, and its type.
 
+# The words of the field, as types.
+
+Array = NDArray[Any]
+
+
+class Entity(NamedTuple):
+    """A name: the tokens from `start` up to but not including `end`, and its type."""
+
+    start: int
+    end: int
+    label: str
+
+
+class Sentence(NamedTuple):
+    """Words with their part-of-speech and chunk tags (empty if unknown) and true entities."""
+
+    words: tuple[str, ...]
+    pos: tuple[str, ...] = ()
+    chunks: tuple[str, ...] = ()
+    entities: tuple[Entity, ...] = ()
+
+    def text(self, entity: Entity) -> str:
+        """The words that an entity covers."""
+        return " ".join(self.words[entity.start : entity.end])
+
+
+Document = list[Sentence]
+Prediction = list[list[Entity]]  # what a model finds: one list of entities for each sentence
+
+
+def sentences_of(documents: Iterable[Document]) -> list[Sentence]:
+    """All the sentences of some documents, in order."""
+    return [sentence for document in documents for sentence in document]
+
+
 # Models find it easier to give one *tag* to each token. The **BIO** scheme turns spans into tags:
 # `B-PER` *begins* a person, `I-PER` is *inside* one, and `O` is *outside* any entity. Without the
 # `B`, two names in a row would merge. **BIOES** adds `E` for the *end* of a name and `S` for a
@@ -965,10 +806,10 @@ def tags_to_entities(tags: Sequence[str]) -> list[Entity]:
 # its entity tag. The POS and chunk tags were made by programs, so they contain mistakes. The
 # reader keeps the documents apart, and refuses a faulty line instead of guessing.
 
-# Reading CoNLL files.
+# @title Plumbing: Splitting a CoNLL file into rows, and refusing a faulty one.
 
 from collections import Counter
-from itertools import groupby, islice
+from itertools import islice, repeat
 from sys import intern
 
 MAX_CONLL_BYTES = 100_000_000  # thirty times CoNLL-2003's training set
@@ -976,6 +817,70 @@ COLUMN = re.compile(r"[^ \t]+")  # not str.split(), which also cuts at a no-brea
 TOKEN_LINE = re.compile(r"^[^\S\n]*+(?!-DOCSTART-)\S", re.MULTILINE | re.IGNORECASE)
 ENTITY_TAG = re.compile(r"O|[BIESLU]-\w\S*", re.IGNORECASE)
 BARE_TYPE = re.compile(r"[^\W\d]\S+")  # two characters or more: not `O`, `B`, `I` or a typed `0`
+Row = tuple[str, ...]  # a line's columns
+NEW_DOCUMENT = ("-DOCSTART-",)
+
+
+def is_token_row(row: Row) -> bool:
+    """Is this row a token, and not the gap between sentences or documents?"""
+    return bool(row) and row[0].upper() != NEW_DOCUMENT[0]
+
+
+def conll_rows(path: Path, most_tokens: int | None = None) -> list[Row]:
+    """A checked row for each line. Most lines recur, and each is split and checked only once."""
+    with path.open("rb") as file:
+        data = file.read(MAX_CONLL_BYTES + 1)  # a pipe has no size to ask for
+    if len(data) > MAX_CONLL_BYTES:
+        raise InputError(f"{path}: larger than the limit of {MAX_CONLL_BYTES // 10**6} MB")
+    text = decode(data).replace("\ufeff", "")
+    if most_tokens and next(islice(TOKEN_LINE.finditer(text), most_tokens, None), None):
+        raise InputError(f"{path}: over the limit of {most_tokens:,} tokens")
+    lines = text.split("\n")
+    # One copy of each distinct string makes a corpus quick to send to a worker.
+    split = {line: tuple(map(intern, COLUMN.findall(line))) for line in {*lines} if line.strip()}
+    return checked_rows(path, list(map(split.get, lines, repeat(()))))
+
+
+def checked_rows(path: Path, rows: list[Row]) -> list[Row]:
+    """Refuse a faulty row, and give the tags in the last column one spelling."""
+    counts, widths = Counter(rows), Counter[int]()
+    if not (tokens := list(filter(is_token_row, counts))):
+        raise InputError(f"{path}: the file is empty: it has no line with a token")
+    for row in tokens:
+        widths[len(row)] += counts[row]
+    width, tags = max(2, widths.most_common(1)[0][0]), tag_spellings(row[-1] for row in tokens)
+    mended: dict[Row, Row] = {(): ()}
+    for row in tokens:
+        if len(row) != width:
+            raise InputError(
+                f"{path}, line {rows.index(row) + 1}: expected {width} columns between spaces "
+                f"or tabs, with the word first and its tag last, but found {len(row)}"
+            )
+        if row[-1] not in tags:
+            raise InputError(
+                f"{path}, line {rows.index(row) + 1}: {row[-1][:40]!r} is not an entity tag; "
+                "expected O, or B-, I-, E-, S-, L- or U- and a type, such as B-PER"
+            )
+        mended[row] = (*row[:-1], tags[row[-1]])
+    return list(map(mended.get, rows, repeat(NEW_DOCUMENT)))
+
+
+def tag_spellings(cells: Iterable[str]) -> dict[str, str]:
+    """The tag that each proper cell means. `b-per` is `B-PER`; a new type stays as first spelt."""
+    distinct, tags = dict.fromkeys(cells), {}
+    upper = {cell.upper() for cell in distinct}
+    bare = "O" in upper and not any(cell[1:2] == "-" for cell in upper)  # IO: `PER` for `I-PER`
+    spelling = {label.lower(): label for label in ("PER", "ORG", "LOC", "MISC")}
+    for cell in distinct:
+        tag = f"I-{cell}" if bare and BARE_TYPE.fullmatch(cell) else cell
+        if ENTITY_TAG.fullmatch(tag):
+            tags[cell] = tag[:2].upper() + spelling.setdefault(tag[2:].lower(), tag[2:])
+    return tags
+
+
+# Reading CoNLL files.
+
+from itertools import groupby
 
 
 def read_conll(path: str | Path) -> list[Document]:
@@ -986,67 +891,17 @@ def read_conll(path: str | Path) -> list[Document]:
     return rows_to_documents(conll_rows(Path(path)))
 
 
-def rows_to_documents(all_rows: list[list[str]]) -> list[Document]:
-    """Group a file's rows into sentences and documents."""
+def rows_to_documents(rows: list[Row]) -> list[Document]:
+    """Group checked rows into sentences and documents."""
     documents: list[Document] = [[]]
-    for is_sentence, group in groupby(all_rows, key=is_token_row):
-        rows = list(group)
-        if is_sentence:
-            # One copy of each distinct string makes a corpus quick to send to a worker.
-            words, *middle, tags = (tuple(map(intern, cells)) for cells in zip(*rows, strict=True))
+    for width, group in groupby(rows, key=len):
+        if width > len(NEW_DOCUMENT):
+            words, *middle, tags = zip(*group, strict=True)
             pos, chunks = [*middle, (), ()][:2]
             documents[-1].append(Sentence(words, pos, chunks, tuple(tags_to_entities(tags))))
-        elif any(rows):
+        elif width:
             documents.append([])
     return [document for document in documents if document]
-
-
-def is_token_row(row: list[str]) -> bool:
-    """Is this row a token, and not the gap between sentences or documents?"""
-    return bool(row) and row[0].upper() != "-DOCSTART-"
-
-
-def token_rows(rows: list[list[str]]) -> list[tuple[int, list[str]]]:
-    """The tokens' rows, each with its line number."""
-    return [(number, row) for number, row in enumerate(rows, 1) if is_token_row(row)]
-
-
-def conll_rows(path: Path, most_tokens: int | None = None) -> list[list[str]]:
-    """Split a file into rows of columns, and check every token's row."""
-    with path.open("rb") as file:
-        data = file.read(MAX_CONLL_BYTES + 1)  # a pipe has no size to ask for
-    if len(data) > MAX_CONLL_BYTES:
-        raise InputError(f"{path}: larger than the limit of {MAX_CONLL_BYTES // 10**6} MB")
-    text = decode(data).replace("\ufeff", "")
-    if most_tokens and next(islice(TOKEN_LINE.finditer(text), most_tokens, None), None):
-        raise InputError(f"{path}: over the limit of {most_tokens:,} tokens")
-    lines = text.split("\n")
-    return checked_rows(path, [COLUMN.findall(line) if line.strip() else [] for line in lines])
-
-
-def checked_rows(path: Path, rows: list[list[str]]) -> list[list[str]]:
-    """Refuse a faulty row, and give the tags in the last column one spelling."""
-    if not (tokens := token_rows(rows)):
-        raise InputError(f"{path}: the file is empty: it has no line with a token")
-    width = max(2, Counter(len(row) for _, row in tokens).most_common(1)[0][0])
-    tags = {row[-1].upper() for _, row in tokens}
-    bare = "O" in tags and not any(tag[1:2] == "-" for tag in tags)  # IO, with `PER` for `I-PER`
-    # `b-per` is `B-PER`; any other type keeps the spelling that it has first.
-    spelling = {label.lower(): label for label in ("PER", "ORG", "LOC", "MISC")}
-    for number, row in tokens:
-        if len(row) != width:
-            raise InputError(
-                f"{path}, line {number}: expected {width} columns between spaces or tabs, "
-                f"with the word first and its tag last, but found {len(row)}"
-            )
-        tag = f"I-{row[-1]}" if bare and BARE_TYPE.fullmatch(row[-1]) else row[-1]
-        if not ENTITY_TAG.fullmatch(tag):
-            raise InputError(
-                f"{path}, line {number}: {tag[:40]!r} is not an entity tag; "
-                "expected O, or B-, I-, E-, S-, L- or U- and a type, such as B-PER"
-            )
-        row[-1] = tag[:2].upper() + spelling.setdefault(tag[2:].lower(), tag[2:])
-    return rows
 
 
 # @title Plumbing: Counting what a corpus holds.
@@ -1072,6 +927,7 @@ def entity_counts(documents: list[Document]) -> dict[str, int]:
 
 # @title Plumbing: Drawing the plots.
 
+from collections.abc import Mapping
 from matplotlib.ticker import MaxNLocator
 
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7")  # distinct to colour-blind readers too
@@ -1287,14 +1143,243 @@ def f1_interval(documents: list[Document], found: Prediction, seed: int) -> dict
 
 # ### One harness for all experiments
 # 
-# Anything with `fit` and `predict` is a tagger. An experiment is a dictionary of named taggers,
-# and `run_trials` fits them side by side. It is never given the test set.
+# Anything with `fit` and `predict` is a tagger.
+
+# What every model can do.
+
+from typing import Any, Protocol
+
+
+class Tagger(Protocol):
+    """A model that learns from documents and then finds the entities in others."""
+
+    learned: dict[str, Any]  # all that `fit` found out: builtins and arrays
+
+    def fit(self, train: list[Document], valid: list[Document]) -> None:
+        """Learn from `train`; `valid` may only be used to choose when to stop."""
+
+    def predict(self, documents: list[Document]) -> Prediction:
+        """Find the entities of every sentence."""
+
+
+# An experiment is a dictionary of named taggers, and `run_trials` fits them side by side. It is
+# never given the test set.
+
+# @title Plumbing: One model's training, as a job for a worker.
+
+import gc
+import pickle
+from itertools import starmap
+
+
+def packed(documents: list[Document]) -> bytes:
+    """A corpus is packed once for all the jobs of a study, as plain tuples."""
+    return pickle.dumps([[(*s[:3], [*map(tuple, s.entities)]) for s in d] for d in documents])
+
+
+def unpacked(parcel: bytes) -> list[Document]:
+    """The corpus again, in a worker."""
+    return [
+        [Sentence._make([*columns, tuple(starmap(Entity, spans))]) for *columns, spans in document]
+        for document in pickle.loads(parcel)
+    ]
+
+
+def fit_in_worker(tagger: Tagger, parcels: list[bytes]) -> tuple[Any, ...]:
+    """Do one trial's work, and send back only plain values.
+
+    An instance of a class from this notebook would bring a stale copy of the class with it,
+    and later edits would silently have no effect.
+    """
+    gc.disable()  # the collector would scan the corpus again and again, and free nothing
+    try:
+        train, valid = map(unpacked, parcels)
+        start = time.perf_counter()
+        tagger.fit(train, valid)
+        seconds = time.perf_counter() - start
+        found = tagger.predict(valid)
+    finally:
+        gc.enable()
+    plain = [[tuple(entity) for entity in entities] for entities in found]
+    return tagger.learned, plain, entity_scores(valid, found), seconds
+
+
+# @title Plumbing: Nested dicts and lists as bytes, without pickle: JSON, with arrays and bytes set aside.
+
+DAMAGED = (
+    EOFError,
+    KeyError,
+    RecursionError,
+    TypeError,
+    ValueError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
+
+
+def to_archive(content: Any) -> bytes:
+    """A NumPy archive. An array that occurs twice is stored once."""
+    arrays: dict[int, tuple[str, Any]] = {}
+
+    def set_aside(item: Any) -> dict[str, str]:
+        """What stands in the JSON for an array, or for bytes."""
+        is_bytes = isinstance(item, bytes)
+        array = np.frombuffer(item, np.uint8) if is_bytes else np.asarray(item)
+        if array.dtype == object:
+            raise TypeError(f"a {type(item).__name__} cannot be stored")
+        name, _ = arrays.setdefault(id(item), (f"arr_{len(arrays)}", array))
+        return {"bytes" if is_bytes else "array": name}
+
+    outline = np.frombuffer(json.dumps(content, default=set_aside).encode(), np.uint8)
+    archive = io.BytesIO()  # not compressed: unpacking would slow every start
+    np.savez(archive, outline=outline, **dict(arrays.values()))
+    return archive.getvalue()
+
+
+def from_archive(data: bytes) -> Any:
+    """What `to_archive` was given, with tuples as lists. Anything else raises one of `DAMAGED`."""
+    with np.load(io.BytesIO(data), allow_pickle=False) as archive:
+        arrays = dict(archive)
+
+    def put_back(item: dict[str, Any]) -> Any:
+        """Undo `set_aside`."""
+        match item:
+            case {"array": str(name)} if len(item) == 1:
+                return arrays[name]
+            case {"bytes": str(name)} if len(item) == 1:
+                return arrays[name].tobytes()
+        return item
+
+    return json.loads(arrays["outline"].tobytes(), object_hook=put_back)
+
+
+# @title Plumbing: A hash of all that decides a result: data, settings, and every function that they can reach.
+
+import copyreg
+import dis
+import uuid
+from types import CodeType, FunctionType, ModuleType
+
+import joblib
+
+PLAIN_TYPES = {str, bytes, int, float, bool, type(None)}
+
+
+def is_installed(module_name: str) -> bool:
+    """A library's code is known by its name and version; only our own has to be read."""
+    top = module_name.partition(".")[0]
+    file = getattr(sys.modules.get(top), "__file__", None) or ""
+    return top != "__main__" and (top in sys.stdlib_module_names or "-packages" in file)
+
+
+def global_names(code: CodeType) -> list[str]:
+    """The global names that some code reads, its inner functions included."""
+    reads = ("LOAD_GLOBAL", "LOAD_NAME")
+    own = [step.argval for step in dis.get_instructions(code) if step.opname in reads]
+    return own + [n for c in code.co_consts if isinstance(c, CodeType) for n in global_names(c)]
+
+
+def ingredients(thing: Any) -> Iterable[Any]:
+    """What an object is made of. Line numbers are left out, since they change no result."""
+    if isinstance(thing, (list, tuple)):
+        return thing
+    if isinstance(thing, dict):
+        return [*thing, *thing.values()]
+    if isinstance(thing, np.ndarray):
+        return [thing.tolist() if thing.dtype == object else joblib.hash(thing, "sha1")]
+    if isinstance(thing, CodeType):
+        return thing.co_code, thing.co_consts, thing.co_names, thing.co_varnames
+    if isinstance(thing, (property, staticmethod, classmethod)):
+        return [thing.fget if isinstance(thing, property) else thing.__func__]
+    if isinstance(thing, (FunctionType, type, ModuleType)):
+        module, name = (
+            getattr(thing, "__module__", thing.__name__),
+            getattr(thing, "__qualname__", ""),
+        )
+        if is_installed(module) and "<" not in name:
+            return module, name
+        if isinstance(thing, FunctionType):
+            function = getattr(thing, "plain_loop", thing)  # compiled or not, it does the same
+            closure = [cell.cell_contents for cell in function.__closure__ or ()]
+            reached = [function.__globals__.get(n) for n in global_names(function.__code__)]
+            return (
+                function.__code__,
+                function.__defaults__,
+                function.__kwdefaults__,
+                closure,
+                reached,
+            )
+        members = {
+            name: member
+            for name, member in vars(thing).items()
+            if isinstance(member, FunctionType) or not name.startswith(("__", "_abc_"))
+        }
+        return getattr(thing, "__bases__", ()), members
+    reduce = copyreg.dispatch_table.get(type(thing))
+    state = reduce(thing) if reduce else thing.__reduce_ex__(4)  # as pickle would see it
+    if isinstance(state, str):
+        return state, getattr(thing, "__module__", ""), getattr(thing, "__wrapped__", None)
+    return [*state[:3], *(list(items or ()) for items in state[3:5])]
+
+
+def content_hash(thing: Any) -> str:
+    """The same in every process; for what cannot be looked into, different every time."""
+    seen: dict[int, tuple[Any, str]] = {}
+
+    def describe(part: Any) -> str:
+        """Each object is taken apart once."""
+        if type(part) in PLAIN_TYPES:
+            return repr(part)
+        if id(part) not in seen:
+            seen[id(part)] = part, f"circle {getattr(part, '__qualname__', '')}"
+            unordered = isinstance(part, (set, frozenset))
+            parts = sorted(map(describe, part)) if unordered else map(describe, ingredients(part))
+            text = ",".join([describe(type(part)), *parts])
+            seen[id(part)] = part, hashlib.sha256(text.encode()).hexdigest()
+        return seen[id(part)][1]
+
+    try:
+        return describe(thing)
+    except (TypeError, ValueError, RecursionError):
+        return uuid.uuid4().hex
+
+
+# @title Plumbing: Keeping finished models in a folder, so that a run which was cut off can go on from them.
+
+from contextlib import suppress
+from importlib import metadata
+
+
+def shelf_paths(folder: Path, taggers: Mapping[str, Tagger], *others: Any) -> dict[str, Path]:
+    """A file for each model. Any change to the study's code, settings or data renames them all."""
+    unfitted = {name: (type(t), vars(t) | {"learned": None}) for name, t in taggers.items()}
+    libraries = sorted(f"{d.name} {d.version}" for d in metadata.distributions())
+    study = content_hash((unfitted, others, libraries, sys.version))[:20]
+    return {name: folder / f"{study}-{index}.npz" for index, name in enumerate(taggers)}
+
+
+def shelved(paths: dict[str, Path]) -> dict[str, Any]:
+    """What is there and whole; the rest will be trained again."""
+    outcomes = {}
+    for name, path in paths.items():
+        with suppress(OSError, *DAMAGED):
+            outcomes[name] = from_archive(path.read_bytes())
+    return outcomes
+
+
+def shelve(outcome: Any, path: Path) -> None:
+    """Store one finished model."""
+    try:
+        with replacing(path) as draft:
+            draft.write_bytes(to_archive(outcome))
+    except OSError as error:
+        raise InputError(f"cannot keep a model in {path.parent}: {error.strerror}") from None
+
 
 # One harness that fits, times and scores any tagger.
 
-import gc
 import warnings
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 Model = TypeVar("Model", bound=Tagger)
 
@@ -1313,24 +1398,6 @@ class Trial(NamedTuple, Generic[Model]):
         return self.scores["f1"]
 
 
-def fit_in_worker(tagger: Tagger, train: list[Document], valid: list[Document]) -> tuple[Any, ...]:
-    """Do one trial's work, and send back only plain values.
-
-    An instance of a class from this notebook would bring a stale copy of the class with it,
-    and later edits would silently have no effect.
-    """
-    start = time.perf_counter()
-    gc.disable()  # the collector would scan the corpus again and again, and free nothing
-    try:
-        tagger.fit(train, valid)
-        seconds = time.perf_counter() - start
-        found = tagger.predict(valid)
-    finally:
-        gc.enable()
-    plain = [[tuple(entity) for entity in entities] for entities in found]
-    return tagger.learned, plain, entity_scores(valid, found), seconds
-
-
 def run_trials(
     taggers: Mapping[str, Model],
     train: list[Document],
@@ -1344,7 +1411,8 @@ def run_trials(
     paths = shelf_paths(folder, taggers, train, valid, fit_in_worker) if folder else {}
     # The last models of a study are the largest; starting with them keeps every core busy.
     names, kept, trials = list(reversed(list(taggers))), shelved(paths), dict[str, Trial[Model]]()
-    jobs = [delayed(fit_in_worker)(taggers[n], train, valid) for n in names if n not in kept]
+    parcels = [packed(train), packed(valid)]
+    jobs = [delayed(fit_in_worker)(taggers[n], parcels) for n in names if n not in kept]
     with worker_deaths_explained():
         fresh = Parallel(workers, return_as="generator", batch_size=1)(jobs)
         for name in names:
@@ -1394,8 +1462,6 @@ def score_table(trials: Mapping[str, Trial[Model]], heading: str) -> pd.DataFram
 # bold phrase stands in for one.
 
 # @title Plumbing: Reading Wikipedia pages in the forms that people have them in.
-
-from itertools import chain
 
 from bs4 import BeautifulSoup
 
@@ -1472,7 +1538,7 @@ def doc_pages(file: Traversable, lines: Lines) -> Iterator[Page]:
             if not line or line[:5].lower() == "<doc ":
                 raise InputError(f"{file}, line {number}: this <doc> is never closed")
             body.append(line)
-        yield Page(header[2], "\n".join(body)[:-6])
+        yield Page(header[2], "\n".join(body)[:-6].replace("\xa0", " "))
 
 
 def html_pages(file: Traversable, lines: Lines) -> Iterator[Page]:
@@ -1492,7 +1558,7 @@ def html_pages(file: Traversable, lines: Lines) -> Iterator[Page]:
 # would see no links at all; the expression takes both forms. Its `*+` and `++` are *possessive*:
 # they never give back what they have matched, which keeps the search fast on broken markup.
 
-# Taking the titles and the anchor texts out of the pages.
+# Finding a page's links, and their anchor texts.
 
 import unicodedata
 
@@ -1511,7 +1577,6 @@ LINK = re.compile(
     """,
     re.VERBOSE,
 )
-PLAIN_WORDS = re.compile(r"[\w.-]+(?: [\w.-]+)*", re.ASCII)  # these need no cleaning
 
 
 def clean_phrase(raw: str) -> str:
@@ -1521,6 +1586,18 @@ def clean_phrase(raw: str) -> str:
     text = text.encode(errors="replace").decode()  # JSON can hold half a character
     text = " ".join(text.split()).strip('"“”,;: ')
     return re.sub(r" \([^()]*\)$", "", text)
+
+
+print(LINK.findall('<a href="Peru">Peruvian</a> &lt;a href="tea"&gt;tea&lt;/a&gt;'))
+print(LINK.findall('<a href="https://example.org">a website</a> <a href="#Notes">below</a>'))
+
+
+# It takes both forms of link, and passes over those that lead to no other article. Now for all the
+# pages. We count how often each phrase occurs, since one of the rules below needs that.
+
+# Counting the titles and the anchor texts of all the pages.
+
+PLAIN_WORDS = re.compile(r"[\w.-]+(?: [\w.-]+)*", re.ASCII)  # these need no cleaning
 
 
 class Harvest(NamedTuple):
@@ -1565,9 +1642,6 @@ def harvest_phrases(source: Path, workers: int = 1) -> Harvest:
         )
     return Harvest(pages, phrases.total() - pages, phrases)
 
-
-print(LINK.findall('<a href="Peru">Peruvian</a> &lt;a href="tea"&gt;tea&lt;/a&gt;'))
-print(LINK.findall('<a href="https://example.org">a website</a> <a href="#Notes">below</a>'))
 
 harvest = harvest_phrases(sources["pages"].path, WORKERS)
 say(
@@ -1773,7 +1847,7 @@ say(
 # 
 # ### The twenty features
 # 
-# Most are functions of one word. The *stem* lets related words share their evidence. *Shapes*,
+# Most are functions of one word. The *stem* lets related words share their evidence. Capitals,
 # *prefixes* and *suffixes* say something even about a word that training never saw.
 
 # Features of a single word.
@@ -1834,6 +1908,9 @@ def is_only_capitals(word: str) -> bool:
     return all(char.isupper() for char in word)
 
 
+# A word's *shape* keeps only the kind of each character. The *short shape* also forgets the length,
+# so that *Lima* and *Johannesburg* look alike.
+
 # The shape of a word.
 
 def character_shape(char: str) -> str:
@@ -1854,11 +1931,7 @@ def short_word_shape(word: str) -> str:
     return "".join([char for char, _ in groupby(word_shape(word))])
 
 
-from dataclasses import replace
-from itertools import pairwise
-
-
-# Others look beyond the token. A CRF only *adds* weights, so it cannot discover by itself that a
+# The rest look beyond the token. A CRF only *adds* weights, so it cannot discover by itself that a
 # capital matters more between two small words than within a headline. If a combination matters, we
 # must spell it out, as the pattern of three short shapes does. Our gazetteer has no types, but a
 # name's last word often gives one away, so that is passed on too.
@@ -2065,6 +2138,8 @@ def open_crfsuite(model: bytes) -> Any:
     return tagger
 
 
+# The tagger itself is short: words to attributes, entities to tags, and back again.
+
 # A linear-chain conditional random field, trained by CRFsuite.
 
 from dataclasses import dataclass, field
@@ -2121,6 +2196,10 @@ def ablation_taggers(features: list[Feature], seed: int) -> dict[str, CrfTagger]
 def without(features: list[Feature], names: list[str]) -> list[Feature]:
     """The features, less the named ones."""
     return [feature for feature in features if feature.name not in names]
+
+
+from dataclasses import replace
+from itertools import pairwise
 
 
 def fit_all(taggers: dict, workers: int = WORKERS) -> dict[str, Trial]:
@@ -2400,6 +2479,51 @@ say(
 
 # ### The network
 # 
+# The recurrent layers are Keras's. On a CPU its LSTM spends most of its time starting small
+# operations, dozens at every token, so we give it a faster loop. The weights, the states and the
+# gradients stay the same, and `layers.LSTM` would do in its place at twice the time.
+
+# Keras's recurrent layers, run from both ends of a sentence.
+
+import tensorflow as tf
+from keras import layers
+
+
+class FusedLSTM(layers.LSTM):  # type: ignore[misc]
+    """Keras's LSTM, with its loop over the tokens done by one TensorFlow operation."""
+
+    def inner_loop(
+        self, sequences: tf.Tensor, initial_state: Any, mask: tf.Tensor, training: bool = False
+    ) -> tuple[tf.Tensor, tf.Tensor, Any]:
+        """The state at every token, for sentences that are padded on the right."""
+        lengths = tf.reduce_sum(tf.cast(mask, "int32"), axis=1)
+        if self.go_backwards:  # each sentence is turned round, and its padding stays at the end
+            sequences = tf.reverse_sequence(sequences, lengths, seq_axis=1)
+        cell, no_peephole = self.cell, tf.zeros(self.units)
+        stacked = tf.concat([cell.kernel, cell.recurrent_kernel, cell.bias[None]], axis=0)
+        # BlockLSTMV2 would take Keras's order of the gates, but its gradient is wrong.
+        write, keep, new, show = tf.split(stacked, 4, axis=1)
+        weights = tf.concat([write, new, keep, show], axis=1)
+        *_, states = tf.raw_ops.BlockLSTM(
+            x=tf.transpose(sequences, [1, 0, 2]), seq_len_max=tf.shape(sequences, "int64")[1],
+            w=weights[:-1], b=weights[-1], h_prev=initial_state[0], cs_prev=initial_state[1],
+            wci=no_peephole, wcf=no_peephole, wco=no_peephole, forget_bias=0.0, cell_clip=-1.0,
+        )  # fmt: skip
+        states = tf.where(mask[:, :, None], tf.transpose(states, [1, 0, 2]), 0.0)
+        if self.go_backwards:  # Keras expects them from the last place, padding included
+            states = tf.reverse_sequence(states, lengths, seq_axis=1)[:, ::-1]
+        return states[:, -1], states, initial_state
+
+
+def both_ways(cell: str, units: int) -> layers.Bidirectional:
+    """A "SimpleRNN" or an "LSTM" in each direction; a token gets the two states joined."""
+    # Newer Keras warns that the mask ends at this layer. Our losses leave the padding out anyway.
+    warnings.filterwarnings("ignore", "Layer .* was passed an input with a mask")
+    kind = FusedLSTM if cell == "LSTM" else getattr(layers, cell)
+    with keras.saving.custom_object_scope({"FusedLSTM": FusedLSTM}):
+        return layers.Bidirectional(kind(units, return_sequences=True))
+
+
 # Padding must not change any result. It is kept out in three places: a mask in the recurrent
 # layer, a weight of zero in the loss, and a cut back to the true length before scoring.
 
@@ -2422,9 +2546,6 @@ def build_network(
     shape: Architecture, word_table: Array, extra_counts: list[int], labels: int, dropout: float
 ) -> keras.Model:
     """Map ids (sentences, tokens, inputs) to probabilities (sentences, tokens, labels)."""
-    # Newer Keras warns that the mask ends at the recurrent layer. The loss does not need it:
-    # `sample_weight` leaves the padding out.
-    warnings.filterwarnings("ignore", "Layer .* was passed an input with a mask")
     ids = keras.Input((None, 1 + len(extra_counts)), dtype="int32")
     words = ids[:, :, 0]
 
@@ -2435,8 +2556,7 @@ def build_network(
         vectors.append(layers.Embedding(count, EXTRA_SIZE)(ids[:, :, column]))
 
     # The mask makes both directions step over padding, so a sentence reads the same in any batch.
-    recurrent = getattr(layers, shape.cell)(shape.units, return_sequences=True)
-    states = layers.Bidirectional(recurrent)(
+    states = both_ways(shape.cell, shape.units)(
         ops.concatenate(vectors, axis=-1), mask=ops.not_equal(words, PADDING)
     )
 
@@ -2448,15 +2568,10 @@ def build_network(
     return keras.Model(ids, ops.squeeze(scores, 1))
 
 
-# Training minimises the cross-entropy, the mean of $-\log P(\text{true tag})$ over real tokens.
-# Two kinds of noise keep the network from memorising. *Dropout* zeroes random numbers inside it.
-# *Word dropout* hides whole words. Every training word is in the vocabulary, so without it the
-# network would never meet an unknown word, and never learn to rely on context.
+# Training changes the weights a little after each batch, by **Adam**, which gives every weight a
+# step size of its own. The rate rises at first, and then falls so that the weights can settle.
 
-# Training a network, one epoch at a time.
-
-import tensorflow as tf
-
+# How a network's weights are changed, and by how much.
 
 class Schedule(NamedTuple):
     """How long and how hard to train."""
@@ -2503,6 +2618,13 @@ def compiled_step(
     return tf.function(step, autograph=False).get_concrete_function(shapes, any_labels)
 
 
+# The loss is the cross-entropy, the mean of $-\log P(\text{true tag})$ over real tokens.
+# Two kinds of noise keep the network from memorising. *Dropout* zeroes random numbers inside it.
+# *Word dropout* hides whole words. Every training word is in the vocabulary, so without it the
+# network would never meet an unknown word, and never learn to rely on context.
+
+# Training a network, one epoch at a time.
+
 def train_epochs(
     network: keras.Model, batches: list[tuple[Array, Array]], schedule: Schedule, seed: int
 ) -> Iterator[dict[str, float]]:
@@ -2530,7 +2652,9 @@ def train_epochs(
 
 
 # The tagger puts these together. Whatever the embeddings start from, training goes on to adjust
-# them, so the only difference between the three kinds below is their starting point.
+# them, so the only difference between the three kinds below is their starting point. Read `fit`
+# first: it numbers the words, makes the batches, and keeps the best epoch. `reader` does the
+# tagging, after each epoch and at the end.
 
 # A recurrent tagger: vocabulary, training and prediction.
 
@@ -2539,9 +2663,8 @@ def starting_table(ids: dict[str, int], vectors: Vectors | None, size: int, seed
     size = vectors.table.shape[1] if vectors else size
     table = np.random.default_rng(seed).uniform(-0.05, 0.05, (len(ids) + 2, size))
     if vectors:
-        rows = vector_rows(vectors)
-        known = [word for word in ids if word in rows]
-        table[[ids[word] for word in known]] = vectors.table[[rows[word] for word in known]]
+        rows = vector_rows(vectors := only_for(ids, vectors))
+        table[[ids[word] for word in rows]] = vectors.table[list(rows.values())]
     return table.astype(np.float32)
 
 
@@ -2570,7 +2693,7 @@ class RnnTagger:
 
     def fit(self, train: list[Document], valid: list[Document]) -> None:
         """Train, and keep the weights of the epoch with the best validation F1."""
-        keras.backend.clear_session()
+        keras.backend.clear_session(free_memory=False)
         keras.utils.set_random_seed(self.seed)
         sentences = sentences_of(train)
         columns = self.columns(sentences)
@@ -2587,7 +2710,8 @@ class RnnTagger:
         network, tag_valid, best_f1 = self.network(table), self.reader(valid), -1.0
         for epoch in train_epochs(network, batches, self.schedule, self.seed):
             weights = network.get_weights()
-            f1 = entity_scores(valid, tag_valid(weights))["f1"]
+            doubled, total = document_counts(valid, tag_valid(weights)).sum(axis=0).tolist()
+            f1 = doubled / max(total, 1)  # seqeval's figure, in a tenth of its time
             self.learned["history"].append(epoch | {"valid_f1": f1})
             if f1 > best_f1:
                 self.learned["weights"], best_f1 = weights, f1
@@ -2599,9 +2723,9 @@ class RnnTagger:
         # A word that training never saw, but the given vectors have, gets a row of its own,
         # exactly as if the Embedding held all of those vectors. Nothing is learnt from it.
         trained, *extra_ids = self.learned["vocabularies"]
-        rows = vector_rows(self.vectors)
-        word_ids = number_symbols([*trained, *(w for w in chain(*columns[0]) if w in rows)])
-        network = self.network(starting_table(word_ids, self.vectors, self.random_size, self.seed))
+        vectors = self.vectors and only_for(chain(*columns[0]), self.vectors)
+        word_ids = number_symbols([*trained, *(vector_rows(vectors) if vectors else ())])
+        network = self.network(starting_table(word_ids, vectors, self.random_size, self.seed))
         batches = [
             (batch, input_batch(columns, [word_ids, *extra_ids], batch))
             for batch in length_batches(list(map(len, columns[0])), 8192)
@@ -2902,13 +3026,15 @@ SPACED_TOKEN = re.compile(
     )""",
     re.VERBOSE,
 )
-INVISIBLE = re.compile(r"[\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
+# Marks that take no room, and a terminal's colour codes.
+INVISIBLE = re.compile(r"[\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]|\x1b\[[\d;]*+[mK]")
 
 
 def spaced_tokens(text: str, pattern: re.Pattern[str] = SPACED_TOKEN) -> list[str]:
     """The tokens, each with the space before it: `He didn't.` gives `He`, ` did`, `n't`, `.`."""
-    visible = text if text.isascii() else INVISIBLE.sub(" ", text)
-    return pattern.findall(visible.rstrip())
+    if not text.isascii() or "\x1b" in text:
+        text = INVISIBLE.sub(lambda hidden: " " * len(hidden[0]), text)
+    return pattern.findall(text.rstrip())
 
 
 def tokenise(text: str) -> list[str]:
@@ -3083,6 +3209,15 @@ def short_keys(keys: Array) -> Array:
     return (keys >> 32).astype(np.int32)
 
 
+def span_keys(token_keys: Array, start: Array, end: Array) -> Array:
+    """One key for the tokens of each span."""
+    keys, longer = np.zeros(len(start), np.int64), np.arange(len(start))
+    for step in range((end - start).max(initial=0)):
+        longer = longer[start[longer] + step < end[longer]]
+        keys[longer] = extend_keys(keys[longer], token_keys[start[longer] + step])
+    return short_keys(keys)
+
+
 def name_columns(text: FlatText, lower: Array, possible: Array, names: Table) -> Columns:
     """For each token, the longest name that covers it: type, fame, and the token's place in it.
 
@@ -3187,46 +3322,6 @@ def surroundings(text: FlatText, words: Columns, names: Table) -> tuple[Columns,
 # A **template** reads columns at places, and joins what it finds into one attribute. Joining is how
 # a model that only adds weights gets to see a combination.
 
-# The strong CRF's templates, in the order in which they are added.
-
-STRONG_FEATURES = {
-    "spelling and neighbours": """
-        word, exact, shape, short, tail, prefix2, prefix3, prefix4, suffix1, suffix2, suffix3,
-        suffix4, suffix3 case, word@-1, word@+1, short@-1, short@+1, short short@-1 short@+1""",
-    "wider window and pairs": """
-        word@-2, word@+2, short@-2, short@+2, word word@-1, word word@+1, short word@-1,
-        short word@+1, word@-2 case, word@+2 case, case case@-1 line, short line""",
-    "GloVe clusters": """
-        glove64 case, glove256 case, glove1024, rarity case, glove64@-1 case, glove64@+1 case,
-        glove256@-1, glove256@+1, glove1024@-1, glove1024@+1""",
-    "Word2Vec clusters": "wiki256, wiki1024",
-    "usual case": """
-        usual_case case, usual_case case case@-1, usual_case@-1, usual_case@+1, run line""",
-    "guessed word types": """
-        guess, guess@-1, guess@+1, guess_if_name case, head, kind kind@-1 kind@+1, kind word@-1,
-        kind word@+1, kind line""",
-    "typed gazetteer": """
-        name_type name_place, name_place name_fame usual_case, name_type@-1 name_place@-1,
-        name_type@+1 name_place@+1, in_names case, early_in_names run, late_in_names run""",
-    "the rest of the story": """
-        elsewhere case, name_type@fullest name_place@fullest run, run@fullest run,
-        short@fullest headline, guess@fullest.first, guess@fullest.last,
-        late_in_names@fullest.last, glove256@previous.-1, glove256@previous.+1, glove256@next.-1,
-        glove256@next.+1, kind@previous.-1 kind@previous.+1, kind@next.-1 kind@next.+1,
-        kind word@top, kind story""",
-}
-
-
-def listed_templates(*groups: str) -> list[str]:
-    """The templates in some strings, which have commas between them."""
-    return [template.strip() for template in ",".join(groups).split(",")]
-
-
-def strong_templates(groups: int = len(STRONG_FEATURES)) -> list[str]:
-    """The templates of the first so many groups."""
-    return listed_templates(*list(STRONG_FEATURES.values())[:groups])
-
-
 # Templates: `word@-1 short` joins the word before a token to the token's own short shape.
 
 Lexicon = dict[str, Table]  # its "words" and its "names"
@@ -3282,6 +3377,49 @@ class Evidence:
         if place := parts[0][1]:
             keys[self.place(place) == NOWHERE] = ABSENT
         return keys
+
+
+# A feature is now a few words. `kind word@-1` is the token's guessed type together with the word
+# before it, and `guess@fullest.first` is the guessed type of the first word of its fullest mention.
+
+# The strong CRF's templates, in the order in which they are added.
+
+STRONG_FEATURES = {
+    "spelling and neighbours": """
+        word, exact, shape, short, tail, prefix2, prefix3, prefix4, suffix1, suffix2, suffix3,
+        suffix4, suffix3 case, word@-1, word@+1, short@-1, short@+1, short short@-1 short@+1""",
+    "wider window and pairs": """
+        word@-2, word@+2, short@-2, short@+2, word word@-1, word word@+1, short word@-1,
+        short word@+1, word@-2 case, word@+2 case, case case@-1 line, short line""",
+    "GloVe clusters": """
+        glove64 case, glove256 case, glove1024, rarity case, glove64@-1 case, glove64@+1 case,
+        glove256@-1, glove256@+1, glove1024@-1, glove1024@+1""",
+    "Word2Vec clusters": "wiki256, wiki1024",
+    "usual case": """
+        usual_case case, usual_case case case@-1, usual_case@-1, usual_case@+1, run line""",
+    "guessed word types": """
+        guess, guess@-1, guess@+1, guess_if_name case, head, kind kind@-1 kind@+1, kind word@-1,
+        kind word@+1, kind line""",
+    "typed gazetteer": """
+        name_type name_place, name_place name_fame usual_case, name_type@-1 name_place@-1,
+        name_type@+1 name_place@+1, in_names case, early_in_names run, late_in_names run""",
+    "the rest of the story": """
+        elsewhere case, name_type@fullest name_place@fullest run, run@fullest run,
+        short@fullest headline, guess@fullest.first, guess@fullest.last,
+        late_in_names@fullest.last, glove256@previous.-1, glove256@previous.+1, glove256@next.-1,
+        glove256@next.+1, kind@previous.-1 kind@previous.+1, kind@next.-1 kind@next.+1,
+        kind word@top, kind story""",
+}
+
+
+def listed_templates(*groups: str) -> list[str]:
+    """The templates in some strings, which have commas between them."""
+    return [template.strip() for template in ",".join(groups).split(",")]
+
+
+def strong_templates(groups: int = len(STRONG_FEATURES)) -> list[str]:
+    """The templates of the first so many groups."""
+    return listed_templates(*list(STRONG_FEATURES.values())[:groups])
 
 
 # ### A lexicon from vectors and pages
@@ -3436,6 +3574,19 @@ from sklearn.base import clone
 FOLDS = 5
 
 
+def labelled_pairs(items: list[str], types: list[str], seen: list[tuple[str, str]]) -> Array:
+    """The distinct (item, type) pairs that training has seen, as numbers."""
+    number = {item: index for index, item in enumerate(items)}
+    pairs = {(number[i.lower()], types.index(label)) for i, label in seen if i.lower() in number}
+    return np.array(sorted(pairs), int)
+
+
+def word_labels(sentence: Sentence) -> list[tuple[str, str]]:
+    """Each word with its entity's type, which is empty outside an entity."""
+    tags = entities_to_tags(sentence.entities, len(sentence.words))
+    return [(word, tag[2:]) for word, tag in zip(sentence.words, tags, strict=True)]
+
+
 def guess_types(
     classifier: Any, clues: Callable[[Array], Array], labelled: Array, shape: tuple[int, int]
 ) -> Array:
@@ -3462,32 +3613,17 @@ def as_category(weights: Array, doubt: float = 0.0) -> Array:
     return np.where(total > 0, 1 + LEVELS * weights.argmax(axis=1) + sureness, 0)
 
 
-# Gathering it all into two tables: one of words, one of names.
+# The names' guesses pass back to their words. A surname that is never linked alone may still end
+# many names that are guessed to be persons.
 
-from sklearn.linear_model import LogisticRegression
-from sklearn.neural_network import MLPClassifier
-
-
-def labelled_pairs(items: list[str], types: list[str], seen: list[tuple[str, str]]) -> Array:
-    """The distinct (item, type) pairs that training has seen, as numbers."""
-    number = {item: index for index, item in enumerate(items)}
-    pairs = {(number[i.lower()], types.index(label)) for i, label in seen if i.lower() in number}
-    return np.array(sorted(pairs), int)
-
-
-def word_labels(sentence: Sentence) -> list[tuple[str, str]]:
-    """Each word with its entity's type, which is empty outside an entity."""
-    tags = entities_to_tags(sentence.entities, len(sentence.words))
-    return [(word, tag[2:]) for word, tag in zip(sentence.words, tags, strict=True)]
-
+# What the lexicon keeps of names, and of the words in them.
 
 def name_keys(names: list[list[str]]) -> Array:
     """The keys under which `name_columns` looks for these names."""
-    keys = np.zeros(len(names), np.int64)
-    for step in range(LONGEST_NAME + 1):  # one step more keeps a longer name from ever matching
-        longer = [index for index, name in enumerate(names) if step < len(name)]
-        keys[longer] = extend_keys(keys[longer], text_keys(names[i][step] for i in longer))
-    return short_keys(keys)
+    lengths = np.array(list(map(len, names)), int)
+    start = lengths.cumsum() - lengths
+    end = start + np.minimum(lengths, LONGEST_NAME + 1)  # so a longer name never matches
+    return span_keys(text_keys(word for name in names for word in name), start, end)
 
 
 def types_in_names(words: list[str], names: list[list[str]], weights: Array) -> Columns:
@@ -3503,6 +3639,14 @@ def types_in_names(words: list[str], names: list[list[str]], weights: Array) -> 
         np.add.at(votes, word[chosen], weights[name[chosen]])
         columns[role] = as_category(votes[:-1], doubt=1)
     return columns
+
+
+# The lexicon gathers all of this: first the clusters, then the words' types, then the names'.
+
+# Gathering it all into two tables: one of words, one of names.
+
+from sklearn.linear_model import LogisticRegression
+from sklearn.neural_network import MLPClassifier
 
 
 def build_lexicon(
@@ -3559,6 +3703,8 @@ def build_lexicon(
     }
 
 
+# Let us build it, and ask it about a few words.
+
 if EXTRA_CHAPTERS:
     if not pretrained:
         say("Not run: GloVe needs a download, so in this sample run its columns stay empty.")
@@ -3596,7 +3742,7 @@ if EXTRA_CHAPTERS:
 
 # A CRF over templates, trained by CRFsuite.
 
-def choose_attributes(keys: Array, in_entity: Array) -> dict[str, Array]:
+def choose_attributes(keys: Array, in_entity: Array) -> dict[str, Any]:
     """The attributes worth a weight, and the value with which each is shown to CRFsuite.
 
     A frequent attribute gets many updates, and would never settle. A smaller value makes each of
@@ -3632,8 +3778,8 @@ class StrongCrf:
         for start, end in pairwise(bounds):
             yield [dict(filter(None, token)) for token in pairs[rows[start:end]].tolist()]
 
-    def runs(self, train: list[Document]) -> Iterator[bytes]:
-        """As many trained models as are asked for, each from another order of the sentences."""
+    def fit(self, train: list[Document], valid: list[Document]) -> None:
+        """Choose the attributes, and find their weights by SGD."""
         tags = [entities_to_tags(s.entities, len(s.words), "BIOES") for s in sentences_of(train)]
         keys, bounds = self.keys(train)
         self.learned = choose_attributes(keys, np.concatenate(tags) != "O")
@@ -3645,19 +3791,15 @@ class StrongCrf:
         for tokens, truth in zip(self.items(keys, bounds), tags, strict=True):
             trainer.append(tokens, truth)
         seed_crfsuite(self.seed)
-        while True:
-            yield written_model(trainer.train)
-
-    def fit(self, train: list[Document], valid: list[Document]) -> None:
-        """Train one model."""
-        model = next(self.runs(train))
-        self.learned["model"] = model
+        self.learned["model"] = written_model(trainer.train)
 
     def predict(self, documents: list[Document]) -> Prediction:
         """Find the entities of every sentence."""
         tagger = open_crfsuite(self.learned["model"])
         return [tags_to_entities(tagger.tag(items)) for items in self.items(*self.keys(documents))]
 
+
+# Eight groups make eight models. The last is trained with two more seeds as well.
 
 if EXTRA_CHAPTERS:
     strong_taggers = {
@@ -3831,13 +3973,12 @@ class DeepNetwork(keras.Model):  # type: ignore[misc]
     ) -> None:
         """`characters` and `crf` switch those two parts on."""
         super().__init__()
-        warnings.filterwarnings("ignore", "Layer .* was passed an input with a mask")  # as before
         # Each of 48 filters slides over three letters at a time, and its best match counts.
         reading = layers.Embedding(128, 24), layers.Conv1D(48, 3), layers.GlobalMaxPooling1D()
         self.speller = keras.Sequential([*reading]) if characters else None
         self.categories = layers.Embedding(categories + 1, 48)
         self.dropout = layers.Dropout(dropout)
-        self.lstm = layers.Bidirectional(layers.LSTM(units, return_sequences=True))
+        self.lstm = both_ways("LSTM", units)
         self.hidden, self.scorer = layers.Dense(units, "relu"), layers.Dense(tags)
         self.crf = CrfLayer(tags, trainable=crf)
 
@@ -3928,6 +4069,12 @@ from abc import ABC, abstractmethod
 from itertools import accumulate, pairwise
 
 
+def numbered_tags(documents: list[Document], scheme: str) -> tuple[list[str], Array]:
+    """The distinct tags, and each token's number among them."""
+    tagged = (entities_to_tags(s.entities, len(s.words), scheme) for s in sentences_of(documents))
+    return number_distinct(tag for sentence in tagged for tag in sentence)
+
+
 @dataclass
 class ChainTagger(ABC):
     """`learned` has its "tags", the "transitions" between them, and what `scores` needs."""
@@ -3936,8 +4083,7 @@ class ChainTagger(ABC):
 
     def number_tags(self, train: list[Document], scheme: str = "BIO") -> Array:
         """Start learning afresh: list the tags, with free transitions, and number every token's."""
-        tagged = (entities_to_tags(s.entities, len(s.words), scheme) for s in sentences_of(train))
-        tags, numbers = number_distinct(tag for sentence in tagged for tag in sentence)
+        tags, numbers = numbered_tags(train, scheme)
         self.learned = {"tags": tags, "transitions": np.zeros((len(tags), len(tags)))}
         return numbers
 
@@ -3977,11 +4123,9 @@ class DeepTagger(ChainTagger):
 
     def batches(self, text: FlatText, keys: Array, size: int) -> tuple[list[Array], list[Batch]]:
         """The tokens of each batch, and the network's input for them."""
-        rows, bounds = vector_rows(self.vectors), text.bounds
-        vectors = np.zeros((len(text.words), self.vectors.table.shape[1]), np.float32)
-        for index, word in enumerate(text.words):
-            if word.lower() in rows:
-                vectors[index] = self.vectors.table[rows[word.lower()]]
+        lower, bounds = [word.lower() for word in text.words], text.bounds
+        rows = vector_rows(given := only_for(lower, self.vectors))
+        vectors = np.pad(given.table, [(0, 1), (0, 0)])[[rows.get(word, -1) for word in lower]]
         tokens = [padded_tokens(bounds, b) for b in length_batches(np.diff(bounds).tolist(), size)]
         return tokens, make_batches(text, vectors, keys, self.learned["categories"], tokens)
 
@@ -4089,17 +4233,12 @@ if EXTRA_CHAPTERS:
 # ### The most frequent tag, and an HMM
 # 
 # Like the last chapter's network, all the models here give each tag a score at each token, and
-# leave the choice of a sequence to Viterbi.
-# 
-# The first model is a dictionary. The second, a **hidden Markov model**, tells a story of how the
-# sentence was made: each tag was drawn given the tag before it, and each word given its tag.
-# 
-# $$P(x, y) = \prod_t P(y_t \mid y_{t-1}) \, P(x_t \mid y_t)$$
-# 
-# Training is counting. But a count of zero would rule a whole sentence out, so the counts are
-# *smoothed*; and an unknown word borrows the counts of rare words with its shape and ending.
+# leave the choice of a sequence to Viterbi. The first is no more than a dictionary.
 
 # @title Plumbing: Drawing the plots that compare kinds of model.
+
+from itertools import cycle, product
+
 
 def plot_windows(table: pd.DataFrame, score: str) -> Figure:
     """A score against the window's size: a panel a task, a line an algorithm, a dot a run."""
@@ -4122,11 +4261,11 @@ def plot_tradeoff(table: pd.DataFrame) -> Figure:
         "tokens tagged a second": table.tokens_a_second,
     }
     for axes, (label, cost) in zip(figure.axes, costs.items(), strict=True):
-        for row, (colour, marker) in zip(table.index, product(COLOURS, "os"), strict=False):
+        for row, (marker, colour) in zip(table.index, cycle(product("os^D", COLOURS))):
             point = cost[row], 100 * table.test_f1[row]
             axes.scatter(*point, s=60, color=colour, marker=marker, label=table.model[row])
         axes.set(xlabel=label, xscale="log", ylabel="test F1 (%)")
-    figure.legend(handles=figure.axes[0].collections, loc="outside lower center", ncols=4)
+    figure.legend(handles=figure.axes[0].collections, loc="outside lower center", ncols=3)
     return figure
 
 
@@ -4178,6 +4317,14 @@ class MostFrequentTag(ChainTagger):
         )
         return np.asarray(np.log(shares)[text.word])
 
+
+# The second, a **hidden Markov model**, tells a story of how the
+# sentence was made: each tag was drawn given the tag before it, and each word given its tag.
+# 
+# $$P(x, y) = \prod_t P(y_t \mid y_{t-1}) \, P(x_t \mid y_t)$$
+# 
+# Training is counting. But a count of zero would rule a whole sentence out, so the counts are
+# *smoothed*; and an unknown word borrows the counts of rare words with its shape and ending.
 
 # A hidden Markov model: each tag follows from the one before it, and then emits its word.
 
@@ -4536,6 +4683,8 @@ def examples_html(documents: list[Document], found: Prediction, count: int) -> s
     return f'<div class="results"><p><b>Mistakes, drawn at random</b></p>{table}</div>'
 
 
+# We train it, time it on the test set, and save its figures in a file of their own.
+
 per_token = {}
 if nltk_folder:
     all_sentences = sentences_of(train + valid + test)
@@ -4663,6 +4812,8 @@ class WindowClassifier(ChainTagger):
         return np.pad(scores, [(0, 0), (len(self.learned["tags"]) - scores.shape[1], 0)])
 
 
+# Both kinds get windows of one to five words on each side. One more MLP does without the case.
+
 windows = {}
 if EXTRA_CHAPTERS and pretrained:
     glove_table = vector_table(pretrained)
@@ -4760,9 +4911,7 @@ if EXTRA_CHAPTERS:
 # set, and only then were the two winners scored on the test set. Neither was retrained on the
 # validation data. The extra chapters keep to the same rule.
 
-import platform
-from importlib.metadata import version
-
+# @title Plumbing: the headline table.
 headline = pd.DataFrame(
     [
         {"model": "CRF, stem only", "valid_f1": next(iter(ablation.values())).f1},
@@ -4793,6 +4942,7 @@ results["headline"] = show(
 # 
 # ### What works, and what does not
 
+# @title Plumbing: rankings, and the two cells compared.
 def ranking(table: pd.DataFrame, column: str) -> str:
     """Rows as `name (+gain)`, for a sentence."""
     pairs = zip(table[column], table.gain, strict=True)
@@ -4855,6 +5005,7 @@ results["cells"] = show(
 # 
 # ### Why a feature adds nothing
 
+# @title Plumbing: the features that add nothing.
 say(f"Within noise when added: {ranking(ablation_table.query('low <= 0 <= high'), 'feature')}.")
 results["redundancy"] = show(
     redundancy_table(sentences_of(valid), features).merge(ablation_table[["feature", "gain"]]),
@@ -4895,6 +5046,7 @@ results["redundancy"] = show(
 # 
 # ### Which differences are real?
 
+# @title Plumbing: two kinds of noise.
 comparisons = {
     "CRF: search after the best row (valid)": valid_gain(best_row.found, best_crf.found),
     "RNN: all extra inputs (valid)": valid_gain(grid_best.found, [*input_steps.values()][-1].found),
@@ -4933,6 +5085,7 @@ results["seed_noise"] = show(
 # 
 # ### Unknown words, and why test is below validation
 
+# @title Plumbing: recall by familiarity.
 test_answers = {"CRF": crf_test, "RNN": rnn_test}
 outcomes = {
     "valid": entity_outcomes(train, valid, {"CRF": best_crf.found, "RNN": best_rnn.found}),
@@ -4985,6 +5138,7 @@ results["recall_gap"] = show(
 # 
 # ### Real mistakes
 
+# @title Plumbing: counting and drawing mistakes.
 results["mistake_kinds"] = show(
     pd.DataFrame(
         {"model": model}
@@ -5031,6 +5185,7 @@ results["mistakes"] = {
 # 
 # ### What the extra chapters add
 
+# @title Plumbing: the extra chapters' rankings.
 if EXTRA_CHAPTERS:
     by_test = all_models.sort_values("test_f1", ascending=False)
     say(
@@ -5062,8 +5217,8 @@ else:
 
 # **A chain of tags is worth seventeen points** on validation. The HMM and the most frequent tag are
 # made of nearly the same counts, but the HMM can keep a name in one piece. Judging unknown words by
-# their class adds two more. The token classifier is the worst of all: it has no chain, and lower-
-# casing took away its best clue. Yet nine of its tags in ten are right, which is why I never rank
+# their class adds two more. The token classifier is the worst of all: it has no chain, and lower
+# case took away its best clue. Yet nine of its tags in ten are right, which is why I never rank
 # models by accuracy.
 # 
 # **A CRF does not win by being discriminative alone.** Given only the word and its shape, it is a
@@ -5105,6 +5260,10 @@ else:
 # decade, since every model here knows the world of 1996 best.
 # 
 # ### Record of this run
+
+# @title Plumbing: the versions, and the file of results.
+import platform
+from importlib.metadata import version
 
 libraries = ["sklearn-crfsuite", "nltk", "tensorflow", "keras", "gensim", "seqeval", "numpy"]
 results["versions"] = {"python": platform.python_version()} | {n: version(n) for n in libraries}
