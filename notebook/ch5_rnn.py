@@ -67,7 +67,7 @@ say(
 #
 # The recurrent layers are Keras's. On a CPU its LSTM spends most of its time starting small
 # operations, dozens at every token, so we give it a faster loop. The weights, the states and the
-# gradients stay the same, and `layers.LSTM` would do in its place at twice the time.
+# gradients stay the same, and `layers.LSTM` would do in its place, only more slowly.
 
 # %%
 from nerlab.models.recurrent import both_ways

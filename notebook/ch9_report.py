@@ -132,12 +132,12 @@ results["cells"] = show(
 # set. Case adds over four points, and after that the POS tag adds little, for the same reason as in
 # the CRF.
 #
-# **The LSTM beats the SimpleRNN only with GloVe**, on the short schedule. Without it the SimpleRNN
-# leads. I read this as slower learning, not overfitting: those LSTMs are further behind after one
-# epoch and end with a *higher* training loss. It also suggests that most clues lie within a few
-# words, where gates are not needed. Doubling the recurrent size has no steady effect, while the
-# wider Dense layer wins all twelve of its pairs. Most curves are still rising at the last epoch, so
-# the grid ranks models for a small budget, not for an unlimited one.
+# **On average the LSTM beats the SimpleRNN only with GloVe**, on the short schedule. Without it the
+# SimpleRNN leads. I read this as slower learning, not overfitting: those LSTMs are further behind
+# after one epoch and end with a *higher* training loss. It also suggests that most clues lie within
+# a few words, where gates are not needed. Doubling the recurrent size has no steady effect, while
+# the wider Dense layer wins all twelve of its pairs. Every curve is still rising at the last epoch,
+# so the grid ranks models for a small budget, not for an unlimited one.
 #
 # ### Why a feature adds nothing
 
@@ -314,15 +314,17 @@ results["mistakes"] = {
 # Both models are better at finding names than at typing them: a wrong type is the commonest
 # mistake.
 #
-# - **The CRF falls back on appearances where it lacks knowledge.** At the start of a sentence a
-#   capital proves nothing, and it misses *Zieleniec* and *Newmont* altogether. It reads *Napoli and
-#   Inter* as one name, like many a firm's; the RNN has vectors for both clubs.
-# - **The RNN picks each tag separately**, so it can break a name in two, as with *NY GIANTS*, or
-#   let it run into *U.S.-based*.
-# - **Some mistakes need more than the sentence.** *Snow* is a person only because the story has
-#   said so earlier, and *Marlow* and *Saldanha* could as well be firms. Both models read one
+# - **The CRF falls back on appearances where it lacks knowledge.** It misses *Albright* altogether.
+#   It takes the club *Estudiantes Madrid* for a person, since two capitalised words before a
+#   country in brackets look like a tennis result, and reads *Dallas Cowboys and Washington
+#   Redskins* as one name, like many a firm's. The RNN, with its vectors, gets all three.
+# - **The RNN picks each tag separately**, so it can break a name in two, as with *NY JETS*, or stop
+#   in the middle of one, as with *Zywiec Full*.
+# - **Some mistakes need more than the sentence.** *Major* is a person because the story has named
+#   John Major earlier, and *Homestake* could as well be a town as a firm. Both models read one
 #   sentence at a time.
-# - **Some are not mistakes.** The test set calls the company *PT Panutan Duta* a person.
+# - **Some are not mistakes.** The test set calls *Czech* in *Czech politics* a place. By the
+#   corpus's own custom it is `MISC`, as the RNN says.
 #
 # Many entities are wrong in only one of the two models, so each has something to teach the other.
 #
@@ -371,7 +373,7 @@ else:
 # argument above predicts: it counts one capital many times over, and sees names everywhere.
 #
 # **Context that is close matters; context that is far hardly does.** A small MLP with one word on
-# each side is within two points of the RNN, at a tenth of the training time, and wider windows do
+# each side is within two points of the RNN, at a sixth of the training time, and wider windows do
 # not help it. Its hidden layer is worth ten points over logistic regression, and case over four.
 # The tag scheme is a small matter: IO, BIO and BIOES rank as expected, but each step is within
 # noise. Names of one type seldom touch in this corpus, so IO loses little.
@@ -388,7 +390,7 @@ else:
 # alone leaves fragments of names, and each fragment is a false entity. The CNN's gain is within
 # noise, even on unseen names. I take that to be the queue again. The case inputs already say what
 # spelling says best, and GloVe knows 97% of the words in names. The whole network ties with the
-# strong CRF on test, at three times the training time. Ma and Hovy [5] report 91.2 with no
+# strong CRF on test, at twice the training time. Ma and Hovy [5] report 91.2 with no
 # gazetteer at all, so this short run is not the design's limit.
 #
 # **What is left is mostly not a failure to notice names.** With any overlap and any type allowed,
