@@ -73,7 +73,7 @@ def tagging(size: str, file: str, options: str = "", model: str | None = None) -
     python = f"for found in nerlab.load({model!r}).pipe({texts}): "
     python += "found.to_html()" if "html" in options else "pass"
     command = f"tag {file} {options}" + (f" --model {model}" if model else "")
-    feature = f"tag {model.partition('-2')[0] if model else options}".strip()
+    feature = f"tag {model.partition('-')[0] if model else options}".strip()
     peer = "spaCy" * (file in ("1.txt", "50000.txt") and not options and not model)
     return Row(feature, size, file, command, python * ("conll" not in options), peer)
 
