@@ -33,7 +33,7 @@
 # Chapters 6 to 8 go beyond the assignment: to a much stronger CRF, to a network that has a CRF
 # inside it, and back to the classic baselines.
 #
-# Choose *Run all*. On two CPU cores it takes about 22 minutes, or 13 without those three chapters,
+# Choose *Run all*. On two CPU cores it takes about 22 minutes, or 12 without those three chapters,
 # and it needs no GPU. Every score is a percentage. Cells headed *Plumbing* find files and draw
 # tables; they are folded, and you can skip them.
 #
