@@ -4837,7 +4837,7 @@ elif EXTRA_CHAPTERS:
 # ### Does the tag scheme matter?
 # 
 # Here is chapter 4's best row again, with coarser tags. **IO** has no `B`, so it cannot tell two
-# names in a row from one; but it has the fewest tags, and so trains and tags fastest.
+# names in a row from one; but it has the fewest tags to tell apart.
 
 if EXTRA_CHAPTERS:
     scheme_taggers = {scheme: replace(best_row.tagger, scheme=scheme) for scheme in ("IO", "BIO")}
