@@ -70,7 +70,7 @@ def summed_weights(models: list[dict[str, Any]], least: float) -> dict[str, Arra
 
 @dataclass
 class CompiledCrf(ChainTagger):
-    """Gives the same tags as the model that it was compiled from."""
+    """Tags with weights in the form that `pack_weights` gives them."""
 
     lexicon: Lexicon
 

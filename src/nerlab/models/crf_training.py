@@ -38,6 +38,11 @@ class Examples(NamedTuple):
     head_start: Array
     bounds: Array
 
+    def only(self, sentences: Array) -> "Examples":
+        tokens, bounds = tokens_of(sentences, self.bounds)
+        attributes = self.attributes._replace(rows=self.attributes.rows[tokens])
+        return Examples(attributes, self.truth[tokens], self.head_start[tokens], bounds)
+
 
 @compiled_after(20_000)
 def descend(rows: Array, errors: Array, weights: Array, squares: Array, rate: float) -> None:
@@ -72,10 +77,9 @@ def train_crf(
     rates = iter(np.linspace(schedule.rate, 0, schedule.epochs * batches, endpoint=False))
     for _ in range(schedule.epochs if sentences else 0):
         for batch in np.array_split(rng.permutation(sentences), batches):
-            (tokens, bounds), rate = tokens_of(batch, examples.bounds), next(rates)
-            rows, truth = all_rows[tokens], examples.truth[tokens]
+            ((_, rows), truth, head_start, bounds), rate = examples.only(batch), next(rates)
             rows[rng.random(rows.shape, np.float32) < schedule.dropout] = -1
-            scores = examples.head_start[tokens] + margins[truth]
+            scores = head_start + margins[truth]
             add_rows(rows, weights, scores)
             expected, move_errors = tag_probabilities(scores, transitions, bounds)
             descend(rows, expected - right[truth], weights, squares, rate)

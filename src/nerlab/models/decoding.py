@@ -50,9 +50,8 @@ def as_prediction(parts: Iterable[tuple[Spans, FlatText]], sentences: int) -> Pr
         sentence = text.sentence[spans.start]
         origin = np.searchsorted(text.sentence, sentence)
         start, end = (spans.start - origin).tolist(), (spans.end - origin).tolist()
-        for own, entity in zip(
-            sentence.tolist(), map(Entity, start, end, spans.label), strict=True
-        ):
+        entities = map(Entity, start, end, spans.label)
+        for own, entity in zip(sentence.tolist(), entities, strict=True):
             found[own].append(entity)
     return found
 

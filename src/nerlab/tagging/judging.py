@@ -57,7 +57,9 @@ def write_report(
             if file.read(len(REPORT_START)) != REPORT_START.encode():
                 raise InputError(f"{path} exists and is not a report, so it stays")
     known = known_names(read_conll(train)) if train else given.known_names
-    corrected = aligned_documents(*given[:3], mended) if mended else None
+    corrected = (
+        aligned_documents(given.gold, given.rows, given.documents, mended) if mended else None
+    )
     title = f"{given.system}, against {given.gold}"
     page = report_page(title, given.documents, given.found, known, corrected)
     with replacing(path) as draft:

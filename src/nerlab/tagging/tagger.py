@@ -83,9 +83,7 @@ class TextTagger:
         openings = np.flatnonzero(np.diff(text.document, prepend=-1))
         cuts = openings[np.diff(openings // self.batch_tokens, prepend=-1) > 0]
         stretches = np.split(np.arange(len(text.word)), cuts)[1:]
-        parts = (
-            part_of(text, tokens, lower=False) if cuts[1:].size else text for tokens in stretches
-        )
+        parts = (part_of(text, own, lower=False) if len(cuts) > 1 else text for own in stretches)
         found = ((self._spans(part, with_confidence=False), part) for part in parts)
         return as_prediction(found, len(sentences_of(documents)))
 

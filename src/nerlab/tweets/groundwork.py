@@ -53,9 +53,8 @@ def listed_bags(pipeline: Pipeline, freebase: NameLists) -> Bags:
 def pretrain(pipeline: Pipeline, other: dict[str, list[Sentence]]) -> dict[str, dict[str, Any]]:
     tagged, chunked = other["treebank"] + other["chat"], other["conll2000"]
     syllabus = Syllabus(POS_TEMPLATES, PRETRAINING)
-    pos = Course(pipeline.evidence(flat_tweets(tagged)), 0, [s.pos for s in tagged], syllabus).fit(
-        0
-    )
+    evidence = pipeline.evidence(flat_tweets(tagged))
+    pos = Course(evidence, 0, [s.pos for s in tagged], syllabus).fit(0)
     evidence = pipeline.evidence(flat_tweets(chunked))
     evidence.tokens["pos"] = text_keys(np.concatenate([s.pos for s in chunked]).tolist())
     syllabus = Syllabus(CHUNK_TEMPLATES, PRETRAINING)

@@ -7,7 +7,7 @@ import numpy as np
 
 from nerlab.corpus.flat import FlatText, flatten
 from nerlab.corpus.types import Array, Sentence
-from nerlab.models.attributes import Attributes, number_attributes
+from nerlab.models.attributes import number_attributes
 from nerlab.models.compiled_crf import summed_weights
 from nerlab.models.crf_training import LEAST_WEIGHT, Examples, Schedule, tokens_of, train_crf
 from nerlab.tweets.evidence import TweetEvidence
@@ -50,11 +50,7 @@ class Course:
 
     def addition(self, chosen: Array, seed: int) -> dict[str, Any]:
         """What the chosen tweets teach beyond the base."""
-        (keys, rows), truth, head_start, all_bounds = self.examples
-        tokens, bounds = tokens_of(np.flatnonzero(chosen), all_bounds)
-        examples = Examples(
-            Attributes(keys, rows[tokens]), truth[tokens], head_start[tokens], bounds
-        )
+        examples = self.examples.only(np.flatnonzero(chosen))
         learned = train_crf(examples, self.tags, self.transitions, self.syllabus.schedule, seed)
         return learned | {"templates": self.syllabus.templates}
 
