@@ -1,10 +1,13 @@
 PYTHON ?= python3
 BIN = .venv/bin
 
-.PHONY: run test lint
+.PHONY: run example test lint
 
 run: .venv/ready
 	$(BIN)/nerlab run --or-sample
+
+example: .venv/ready
+	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/jupytext --to ipynb --set-kernel python3 --execute examples/beyond_the_assignment.py
 
 test: .venv/ready
 	$(BIN)/pytest

@@ -34,7 +34,7 @@ list(ConllCorpusReader(".", FILE, ("words", "pos", "ignore", "chunk")).iob_sents
     "sklearn-crfsuite": """import nerlab, plain_crf as plain
 train = [s for document in nerlab.read_conll(FILE) for s in document]
 tags = [plain.entities_to_tags(s.entities, len(s.words)) for s in train]
-inputs = [plain.token_dicts(s, 20, ()) for s in train]
+inputs = [plain.token_dicts(s, 20, (), ()) for s in train]
 plain.CRF(c1=0.1, c2=0.1, max_iterations=100).fit(inputs, tags)""",
     "BeautifulSoup": "import compare; compare.soup_names(compare.Path(FILE))",
 }
@@ -60,10 +60,10 @@ def sizes(usual: int, suffix: str, unit: str = "tokens") -> list[tuple[str, str]
 
 
 def training(kind: str, size: str, file: str, valid: str = "valid.conll") -> Row:
-    epochs = 1 if kind == "transformer" else None
+    epochs = ", epochs=1" * (kind == "transformer")
     command = f"train {file} --valid {valid} --model {kind} -o {kind}-{file}.model"
     data = f"nerlab.read_conll(FILE), nerlab.read_conll({valid!r})"
-    python = f"nerlab.train({data}, {kind!r}, epochs={epochs})"
+    python = f"nerlab.train({data}, {kind!r}{epochs})"
     peer = "sklearn-crfsuite" * (kind == "crf")
     return Row(f"train {kind}", size, file, command + " --epochs 1" * bool(epochs), python, peer)
 

@@ -14,8 +14,9 @@ from tagging_quality import raw_text
 from tagging_speed import rates
 
 import nerlab
+from nerlab.assignment.plots import COLOURS
 from nerlab.evaluation.counts import span_scores
-from nerlab.experiments.plots import COLOURS
+from nerlab.models.registry import kind_of
 from nerlab.resources.folder import download_folder
 
 BERT, BERT_F1 = "dslim/bert-base-NER", 0.913  # as its makers report it
@@ -56,7 +57,7 @@ def main(spacy: str, bert: str, models: list[str], file: Path) -> None:
     stories, scores, quick, slow = [raw_text(d)[0] for d in test], {BERT: BERT_F1}, {}, {}
     for model in [None, *models]:
         tagger = nerlab.load(model)
-        name = tagger.content["kind"] if model else "bundled"
+        name = kind_of(tagger.model) if model else "bundled"
         scores[name] = span_scores(test, tagger.predict(test))["f1"]
         (slow if name == "transformer" else quick)[name] = sys.executable, model or "nerlab"
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})

@@ -1,4 +1,4 @@
-"""Train chapter 7's BiLSTM-CNN-CRF wider and for longer, with three seeds.
+"""Train the example notebook's BiLSTM-CNN-CRF wider and for longer, with three seeds.
 
 usage: python benchmarks/long_bilstm.py
 """
@@ -9,26 +9,25 @@ import pandas as pd
 from joblib import cpu_count
 
 import nerlab
+from nerlab.assignment.harness import run_trials, score_table
 from nerlab.evaluation.scores import entity_scores
-from nerlab.experiments.harness import run_trials, score_table
+from nerlab.models.baselines.window import vector_table
 from nerlab.resources.folder import download_folder
-from nerlab.resources.vectors import find_vectors, read_vectors
+from nerlab.resources.vectors import load_vectors
 
 os.environ.update(TF_NUM_INTRAOP_THREADS="1", TF_NUM_INTEROP_THREADS="1", TF_ENABLE_ONEDNN_OPTS="0")
 
 
 def main() -> None:
-    from nerlab.models.deep_tagger import DEEP_SCHEDULE, DeepTagger
+    from nerlab.models.bilstm_crf.model import BiLstmCrf
 
     folder = download_folder()
     train, valid, test = (
         nerlab.read_conll(folder / f"conll2003/{split}.txt") for split in ("train", "valid", "test")
     )
-    glove = read_vectors(find_vectors("glove-wiki-gigaword-50", folder).path)
-    lexicon = nerlab.load().content["resources"]  # the same as chapter 6 builds
-    schedule = DEEP_SCHEDULE._replace(epochs=24, dropout=0.4)
+    resources = nerlab.load().model.resources | {"vectors": vector_table(load_vectors())}
     taggers = {
-        f"seed {seed}": DeepTagger(lexicon, glove, units=100, schedule=schedule, seed=seed)
+        f"seed {seed}": BiLstmCrf(resources=resources, units=100, epochs=24, dropout=0.4, seed=seed)
         for seed in range(3)
     }
     trials = run_trials(taggers, train, valid, workers=cpu_count())

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from nltk.stem import PorterStemmer
 from seqeval.metrics import f1_score
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from sklearn_crfsuite import CRF
 
 from nerlab import Sentence
@@ -23,7 +22,9 @@ def short_shape(word: str) -> str:
     return re.sub(r"(.)\1+", r"\1", shape(word))
 
 
-def feature_groups(sentence: Sentence, i: int, names: set[str]) -> Iterator[Features]:
+def feature_groups(
+    sentence: Sentence, i: int, names: set[str], stop: set[str]
+) -> Iterator[Features]:
     """Lazy, so that a step pays only for the features that it uses."""
     words, word = sentence.words, sentence.words[i]
     neighbours = [(side, words[i + side]) for side in (-1, 1) if 0 <= i + side < len(words)]
@@ -41,7 +42,7 @@ def feature_groups(sentence: Sentence, i: int, names: set[str]) -> Iterator[Feat
     yield {f"prefix{n}": word[:n] for n in range(1, 5)}
     yield {f"suffix{n}": word[-n:] for n in range(1, 5)}
     yield {"upper": word.isupper()}
-    yield {"stop": word.lower() in ENGLISH_STOP_WORDS}
+    yield {"stop": word.lower() in stop}
     yield {f"word{side}": other.lower() for side, other in neighbours}
     yield {"capitals": all(map(str.isupper, word))}
     yield {f"short{side}": short_shape(other) for side, other in neighbours}
@@ -49,17 +50,19 @@ def feature_groups(sentence: Sentence, i: int, names: set[str]) -> Iterator[Feat
     yield {"gazetteer": word in names}
 
 
-def token_dicts(sentence: Sentence, step: int, names: set[str]) -> list[Features]:
+def token_dicts(sentence: Sentence, step: int, names: set[str], stop: set[str]) -> list[Features]:
     tokens = []
     for i in range(len(sentence.words)):
-        groups, token = feature_groups(sentence, i, names), {}
+        groups, token = feature_groups(sentence, i, names, stop), {}
         for _ in range(step):
             token |= next(groups)
         tokens.append(token)
     return tokens
 
 
-def plain_ablation(train: list[Sentence], valid: list[Sentence], names: set[str]) -> list[float]:
+def plain_ablation(
+    train: list[Sentence], valid: list[Sentence], names: set[str], stop: set[str]
+) -> list[float]:
     """Validation F1 at each of the 20 steps: BIO, L-BFGS, 100 iterations, one process."""
     train_tags, valid_tags = (
         [entities_to_tags(s.entities, len(s.words)) for s in part] for part in (train, valid)
@@ -67,7 +70,7 @@ def plain_ablation(train: list[Sentence], valid: list[Sentence], names: set[str]
     scores = []
     for step in range(1, 21):
         crf = CRF(algorithm="lbfgs", c1=0.1, c2=0.1, max_iterations=100)
-        crf.fit([token_dicts(s, step, names) for s in train], train_tags)
-        found = [crf.predict_single(token_dicts(s, step, names)) for s in valid]
+        crf.fit([token_dicts(s, step, names, stop) for s in train], train_tags)
+        found = [crf.predict_single(token_dicts(s, step, names, stop)) for s in valid]
         scores.append(f1_score(valid_tags, found))
     return scores

@@ -7,9 +7,9 @@ import numpy as np
 from keras import layers
 
 from nerlab import Sentence
+from nerlab.assignment.rnn_inputs import number_labels, number_symbols, pad_ids, plain_words
+from nerlab.assignment.rnn_network import Architecture
 from nerlab.corpus.schemes import entities_to_tags
-from nerlab.models.rnn_inputs import lower_words, number_labels, number_symbols, pad_ids
-from nerlab.models.rnn_network import Architecture
 
 
 def plain_epoch_seconds(train: list[Sentence], shape: Architecture, batches: int) -> float:
@@ -17,7 +17,7 @@ def plain_epoch_seconds(train: list[Sentence], shape: Architecture, batches: int
 
     Callbacks do the timing, so compiling and any idling after the last batch are left out.
     """
-    words = [lower_words(sentence) for sentence in train]
+    words = [plain_words(sentence) for sentence in train]
     tags = [entities_to_tags(sentence.entities, len(sentence.words)) for sentence in train]
     ids, labels = number_symbols(w for sentence in words for w in sentence), number_labels(tags)
     x, y = pad_ids(words, ids, 0), pad_ids(tags, labels, 0)

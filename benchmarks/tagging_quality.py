@@ -9,10 +9,9 @@ import numpy as np
 
 import nerlab
 from nerlab.corpus.types import sentences_of
-from nerlab.evaluation.counts import span_scores
-from nerlab.evaluation.novelty import novelty_scores
+from nerlab.evaluation.counts import novelty_scores, span_scores
+from nerlab.features.casing import lower_cased
 from nerlab.resources.folder import download_folder
-from nerlab.tagging.casing import lower_cased
 
 
 def raw_text(document: nerlab.Document) -> tuple[str, set[tuple[int, int, str]]]:
@@ -46,7 +45,7 @@ def quality(tagger: nerlab.TextTagger) -> dict[str, float]:
         "all capitals": upper,
     }
     figures = {n: span_scores(d, tagger.predict(d))["f1"] for n, d in variants.items()}
-    known = tagger.content["known_names"]
+    known = tagger.known_names
     figures["unseen names"] = novelty_scores(test, tagger.predict(test), known)["unseen"]["f1"]
 
     texts, truths = zip(*map(raw_text, test), strict=True)

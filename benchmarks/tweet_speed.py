@@ -13,8 +13,8 @@ from tagging_speed import COMMAND, TIMER, compare, rates, run, seconds
 
 import nerlab
 from nerlab.corpus.tokens import tokenise
+from nerlab.models.tweets.corpora import read_entities
 from nerlab.resources.folder import download_folder
-from nerlab.tweets.corpora import read_entities
 
 TWEET = "omg just saw taylor swift at madison square garden :D"
 

@@ -3,60 +3,52 @@
 #
 # A *gazetteer* is a list of known names. It can tell a model about names that the training set
 # never mentions. Wikipedia's authors have in effect written one for us: whenever they mention
-# something that has an article, they link to it. In
+# something that has an article, they link to it. In `<a href="Mustafa%20Kemal">Ataturk</a>` the
+# target is a formal title, and the **anchor text**, *Ataturk*, is what people really write. So we
+# collect the anchor text of every interwiki link (from one article to another) and every title.
 #
-# ```html
-# <a href="Mustafa%20Kemal%20Atat%C3%BCrk">Atatürk</a>
-# ```
+# ### Finding the links
 #
-# the link's target is the formal title, and its **anchor text**, *Atatürk*, is what people really
-# write. So we collect the anchor text of every interwiki link (a link from one article to
-# another) and every page's title, and keep each phrase once.
-#
-# ### Reading the pages and their links
-#
-# Pages are read one at a time, as WikiExtractor's JSON or `<doc>` files, or as HTML, which
-# BeautifulSoup parses. The downloaded pages have no titles of their own, so each article's first
-# bold phrase stands in for one.
-
-# %% tags=["plumbing"]
-import pandas as pd
-from ch1_setup import WORKERS, results, sources
-from ch2_data import example, valid
-
-from nerlab.experiments.output import say, show
-from nerlab.gazetteer.pages import read_pages
-
-# %% [markdown]
-# One regular expression finds the links. WikiExtractor writes `<` as `&lt;`, so an HTML parser
-# would see no links at all; the expression takes both forms. Its `*+` and `++` are *possessive*:
-# they never give back what they have matched, which keeps the search fast on broken markup.
+# One regular expression finds them. `(?!...)` means "not followed by", and the one group in plain
+# brackets is what `findall` returns.
 
 # %%
+from ch1_setup import DOWNLOAD_DIR, WIKI_DIR, WORKERS, Path, sources
+from ch2_data import example, valid
+from nerlab.corpus.types import sentences_of
 from nerlab.gazetteer.links import LINK
 
 # %%
-print(LINK.findall('<a href="Peru">Peruvian</a> &lt;a href="tea"&gt;tea&lt;/a&gt;'))
-print(LINK.findall('<a href="https://example.org">a website</a> <a href="#Notes">below</a>'))
+print(LINK.findall('<a href="Peru">Peruvian</a> <a href="tea">tea</a> <a href="#Notes">below</a>'))
 
 # %% [markdown]
-# It takes both forms of link, and passes over those that lead to no other article. Now for all the
-# pages. We count how often each phrase occurs, since one of the rules below needs that.
-
-# %%
-from nerlab.gazetteer.harvest import harvest_phrases
-
-# %%
-harvest = harvest_phrases(sources["pages"].path, WORKERS)
-say(
-    f"{harvest.pages:,} pages hold {harvest.links:,} interwiki links. "
-    f"Their anchors and the titles make {len(harvest.phrases):,} distinct phrases."
-)
-
-# %% [markdown]
-# ### Keeping only the names
+# It passes over the last link, which leads to no other article.
 #
-# Wikipedia also links *football*, *1998* and *July 4*, none of which is an entity in CoNLL. Named
+# ### Reading the pages
+#
+# Pages are read one at a time, as WikiExtractor's JSON or `<doc>` files, or as HTML, which
+# BeautifulSoup parses. If you have none, 20,000 are made from a public archive, in a few minutes.
+
+# %% tags=["plumbing"]
+from nerlab.assignment.output import results, say, show
+from nerlab.gazetteer.pages import read_pages
+from nerlab.resources.page_files import page_files
+from nerlab.resources.wiki_source import find_pages
+
+# %%
+from nerlab.gazetteer.harvest import count_links, count_phrases
+
+# %%
+own_pages = [WIKI_DIR, Path(f"{WIKI_DIR}.zip"), Path("wiki_pages.zip")]
+sources["pages"] = find_pages(own_pages, DOWNLOAD_DIR, WORKERS)
+page_count, phrase_counts = count_phrases(page_files(sources["pages"]))
+link_count = count_links(page_count, phrase_counts, sources["pages"])
+say(f"{page_count:,} pages hold {link_count:,} links and {len(phrase_counts):,} distinct phrases.")
+
+# %% [markdown]
+# ### The gazetteer's size
+#
+# Wikipedia also links *football*, *1998* and a novel called *It*, none of which helps us. Named
 # rules drop such phrases. The last rule lets the pages vote: *Tomb* has a capital only because it
 # began a sentence, and the proof is that *tomb* is linked more often.
 
@@ -64,18 +56,17 @@ say(
 from nerlab.gazetteer.rules import sift_phrases
 
 # %%
-gazetteer_names, dropped_by_rule = sift_phrases(harvest.phrases)
-results["gazetteer_rules"] = show(
-    pd.DataFrame(
-        {
-            "rule": rule,
-            "phrases_removed": len(phrases),
-            "most_linked": "; ".join(sorted(phrases, key=harvest.phrases.get, reverse=True)[:2]),
-        }
+import pandas as pd
+
+gazetteer_names, dropped_by_rule = sift_phrases(phrase_counts)
+rule_table = pd.DataFrame(
+    [
+        (rule, len(phrases), max(sorted(phrases), key=phrase_counts.get, default=None))
         for rule, phrases in dropped_by_rule.items()
-    ),
-    "What each rule removes",
+    ],
+    columns=["rule", "phrases_removed", "most_linked"],
 )
+show(rule_table, "What each rule removes", "gazetteer_rules")
 say(f"The gazetteer keeps {len(gazetteer_names):,} names.")
 
 # %% [markdown]
@@ -88,36 +79,37 @@ say(f"The gazetteer keeps {len(gazetteer_names):,} names.")
 # %%
 from nerlab.gazetteer.matching import Gazetteer
 
-# %% [markdown]
-# How good is the list by itself? *Coverage* is the share of the validation set's entities that it
-# contains. *Precision* is the share of its matches in running text that are exactly an entity, of
-# any type: the list has no types.
-
-# %%
-from nerlab.gazetteer.quality import gazetteer_coverage, gazetteer_matches
-
 # %%
 gazetteer = Gazetteer(gazetteer_names)
-print(" ".join(example.words), "->", [example.text(m) for m in gazetteer.find(example.words)])
-
-valid_matches = gazetteer_matches(gazetteer, valid)
-false_matches = valid_matches[~valid_matches.is_entity].text.value_counts()
-results["gazetteer"] = {
-    "pages": harvest.pages,
-    "links": harvest.links,
-    "phrases": len(harvest.phrases),
-    "size": len(gazetteer_names),
-    "coverage": show(gazetteer_coverage(gazetteer, valid), "Coverage of validation entities"),
-    "matches": len(valid_matches),
-    "precision": int(valid_matches.is_entity.sum()) / max(len(valid_matches), 1),
-}
-say(
-    "Of {matches:,} matches in the validation text, {precision:.1%} are exactly an entity. ".format(
-        **results["gazetteer"]
-    )
-    + f"The commonest false ones: {', '.join(false_matches.index[:8]) or 'none'}."
-)
+print(list(zip(example.words, gazetteer.places(example.words), strict=True)))
 
 # %% [markdown]
-# The list is far too patchy and too noisy to be a tagger. It is *evidence*, and the models below
-# learn how far to trust it.
+# How good is the list by itself? *Coverage* is the share of the validation set's entities that it
+# contains. We also count how many of its matches in running text are exactly an entity.
+
+# %%
+from nerlab.evaluation.tables import table_rows
+
+listed = pd.DataFrame(
+    {"type": entity.label, "listed": sentence.text(entity) in gazetteer}
+    for sentence in sentences_of(valid)
+    for entity in sentence.entities
+)
+listed_by_type = pd.concat([listed, listed.assign(type="all")]).groupby("type").listed
+coverage = listed_by_type.agg(entities="size", coverage="mean").reset_index()
+show(coverage, "Coverage of validation entities")
+
+is_entity = [
+    any(match[:2] == entity[:2] for entity in sentence.entities)
+    for sentence in sentences_of(valid)
+    for match in gazetteer.find(sentence.words)
+]
+exact_share = sum(is_entity) / max(len(is_entity), 1)
+say(f"Of {len(is_entity):,} matches, {exact_share:.1%} are exactly an entity.")
+results["gazetteer"] = {"pages": page_count, "links": link_count, "phrases": len(phrase_counts)}
+results["gazetteer"].update(size=len(gazetteer_names), coverage=table_rows(coverage))
+results["gazetteer"].update(matches=len(is_entity), precision=exact_share)
+
+# %% [markdown]
+# A list with gaps, false matches and no types cannot be a tagger. It is *evidence*, and the models
+# below learn how far to trust it.

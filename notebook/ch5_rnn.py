@@ -17,92 +17,86 @@
 #
 # An **LSTM** keeps a memory $c_t$ and learns *gates*, numbers from 0 to 1, for what to keep
 # ($f_t$), what to write ($i_t$) and what to show ($o_t$). While $f_t$ is near 1, evidence and
-# gradients pass along unharmed. The price is four times as many recurrent weights.
+# gradients pass along unharmed. The price is four times as many recurrent weights. A **GRU** does
+# much the same with two gates.
 #
-# $$c_t = f_t \odot c_{t-1} + i_t \odot \tanh(W x_t + U h_{t-1} + b)
-# \qquad h_t = o_t \odot \tanh(c_t)$$
+# $$c_t = f_t c_{t-1} + i_t \tanh(W x_t + U h_{t-1} + b)$$
+#
+# $$h_t = o_t \tanh(c_t)$$
 #
 # ### Numbers and padding
 #
-# A network reads rectangles of integers. Words get ids, the $n$ tags map to $0 \ldots n-1$, and the
-# shorter sentences of a batch are *padded*: their words with id 0 and their tags with `O`. Padding
-# everything to the longest sentence would make most of the work padding, and cutting sentences
-# would lose entities. So we batch sentences of similar length, and pad each batch only as far as
-# it needs.
+# A network reads rectangles of integers. Words get ids, the $n$ BIO tags map to $0 \ldots n-1$, and
+# the shorter sentences of a batch are *padded*: their words with id 0 and their tags with `O`.
 
 # %%
-from dataclasses import replace
-
-import pandas as pd
-from ch1_setup import SEED, pretrained, results
+from ch1_setup import SEED, WORKERS
 from ch2_data import test, train, valid
 from ch3_gazetteer import gazetteer
-from ch4_crf import fit_all, step_gains
-
+from ch4_crf import pd, pretrained, step_table
+from nerlab.assignment.harness import best_name, run_trials, score_table
+from nerlab.assignment.output import results, say, show, show_plot
+from nerlab.assignment.own_sentence import show_entities
+from nerlab.assignment.plots import plot_learning
+from nerlab.assignment.rnn_inputs import number_labels, pad_ids, plain_words
+from nerlab.assignment.shapes import short_word_shape
+from nerlab.corpus.schemes import entities_to_tags
 from nerlab.corpus.types import sentences_of
-from nerlab.evaluation.scores import entity_scores, type_report
-from nerlab.experiments.harness import best_name, score_table
-from nerlab.experiments.output import say, show, show_plot
-from nerlab.experiments.plots import plot_learning
-from nerlab.models.rnn_inputs import length_batches, number_labels, pad_ids
+from nerlab.evaluation.scores import entity_scores, print_report
+from nerlab.evaluation.tables import table_rows
 
 # %%
-toy_tags = [["B-PER", "E-PER", "O", "S-LOC"], ["S-LOC", "O"]]
-toy_labels = number_labels(toy_tags)
-print(toy_labels, pad_ids(toy_tags, toy_labels, filler=toy_labels["O"]), sep="\n")
+train_tags = [entities_to_tags(s.entities, len(s.words)) for s in sentences_of(train)]
+label_ids = number_labels(train_tags)
+print(label_ids)
+print(pad_ids(train_tags[:3], label_ids, filler=label_ids["O"]))
 
-lengths = [len(sentence.words) for sentence in sentences_of(train)]
-batched = sum(len(b) * lengths[b[-1]] for b in length_batches(lengths, 2048))
-results["padding_share"] = {
-    "one_length": 1 - sum(lengths) / (len(lengths) * max(lengths)),
-    "batched": 1 - sum(lengths) / batched,
+# %% [markdown]
+# Padding everything to the longest sentence would make most of the work padding, and cutting
+# sentences would lose entities. So each batch holds sentences of similar length.
+
+# %%
+from nerlab.corpus.batching import length_batches
+
+# %%
+lengths = [len(tags) for tags in train_tags]
+padded_tokens = {
+    "one_length": len(lengths) * max(lengths),
+    "batched": sum(len(batch) * lengths[batch[-1]] for batch in length_batches(lengths, 1536)),
 }
-say(
-    "Padded to the longest sentence, {one_length:.0%} of the training input would be padding. "
-    "In batches of similar length it is {batched:.0%}.".format(**results["padding_share"])
-)
+results["padding_share"] = {way: 1 - sum(lengths) / size for way, size in padded_tokens.items()}
+say("Padding falls from {one_length:.0%} to {batched:.0%}.".format(**results["padding_share"]))
 
 # %% [markdown]
 # ### The network
 #
-# The recurrent layers are Keras's. On a CPU its LSTM spends most of its time starting small
-# operations, dozens at every token, so we give it a faster loop. The weights, the states and the
-# gradients stay the same, and `layers.LSTM` would do in its place, only more slowly.
-
-# %%
-from nerlab.models.recurrent import both_ways
-
-# %% [markdown]
 # Padding must not change any result. It is kept out in three places: a mask in the recurrent
-# layer, a weight of zero in the loss, and a cut back to the true length before scoring.
+# layers, a weight of zero in the loss, and a cut back to the real tokens before scoring. *Dropout*
+# keeps the network from memorising, by zeroing random numbers while it trains. The first Dropout
+# hides whole words, so that the network must learn to judge by context too.
 
 # %%
-from nerlab.models.rnn_network import build_network
+from nerlab.assignment.rnn_network import Architecture, build_network
+
+# %%
+import numpy as np
+
+build_network(Architecture(), np.zeros((10_000, 50)), {}, len(label_ids)).summary(line_length=90)
 
 # %% [markdown]
-# Training changes the weights a little after each batch, by **Adam**, which gives every weight a
-# step size of its own. The rate rises at first, and then falls so that the weights can settle.
+# The loss is the cross-entropy: the mean of $-\log P(\text{true tag})$ over the real tokens. After
+# each batch **Adam** changes the weights a little, with a step size for each. A callback scores
+# the validation set after every epoch, and `EarlyStopping` watches that score.
 
 # %%
-from nerlab.models.updates import Schedule
+from nerlab.assignment.rnn_training import Schedule
 
 # %% [markdown]
-# The loss is the cross-entropy, the mean of $-\log P(\text{true tag})$ over real tokens.
-# Two kinds of noise keep the network from memorising. *Dropout* zeroes random numbers inside it.
-# *Word dropout* hides whole words. Every training word is in the vocabulary, so without it the
-# network would never meet an unknown word, and never learn to rely on context.
+# The tagger puts these together. Read `fit` first: it numbers the words and tags, makes the
+# batches, and trains.
 
 # %%
-from nerlab.models.rnn_training import train_epochs
-
-# %% [markdown]
-# The tagger puts these together. Whatever the embeddings start from, training goes on to adjust
-# them, so the only difference between the three kinds below is their starting point. Read `fit`
-# first: it numbers the words, makes the batches, and keeps the best epoch. `reader` does the
-# tagging, after each epoch and at the end.
-
-# %%
-from nerlab.models.rnn import RnnTagger
+from nerlab.assignment.rnn import RnnTagger
 
 # %% [markdown]
 # ### Three starting points for the embeddings
@@ -113,7 +107,7 @@ from nerlab.models.rnn import RnnTagger
 #   six billion tokens of Wikipedia and news.
 
 # %%
-from nerlab.models.word2vec import train_word2vec
+from nerlab.assignment.word2vec import train_word2vec
 
 # %%
 embeddings = {"random": None, "word2vec": train_word2vec(train, size=50, seed=SEED)}
@@ -122,103 +116,141 @@ if pretrained:
 else:
     say("Not run: the pretrained vectors need a download, and this is a sample run.")
 
-name_words = pd.Series(
-    [w.lower() for s in sentences_of(valid) for e in s.entities for w in s.words[e.start : e.end]]
+name_words = [
+    word
+    for s in sentences_of(valid)
+    for e in s.entities
+    for word in plain_words(s)[e.start : e.end]
+]
+embedding_table = pd.DataFrame(
+    {
+        "vectors": name,
+        "words": len(vectors),
+        "coverage": np.mean([w in vectors for w in name_words]),
+    }
+    for name, vectors in embeddings.items()
+    if vectors
 )
-results["embeddings"] = show(
-    pd.DataFrame(
-        {"vectors": name, "words": len(v.words), "coverage": name_words.isin(v.words).mean()}
-        for name, v in embeddings.items()
-        if v
-    ),
-    "How many of the words in validation entities have a vector",
-)
+show(embedding_table, "How many of the words in validation entities have a vector", "embeddings")
 
 # %% [markdown]
 # ### The grid of 24
 #
 # Three embeddings × two cells × two recurrent sizes × two Dense sizes. Every model is trained on
-# the full training set with the same short schedule, and sees only lower-cased words. Because all
-# combinations are run, each factor's effect is an average over many pairs of models, which is far
-# steadier than any one comparison.
+# the full training set, and sees only lower-cased words. Because all combinations are run, each
+# factor's effect is an average over many pairs of models, far steadier than any one comparison.
 
 # %%
-from nerlab.experiments.rnn_study import extra_inputs, factor_effects, grid_design, grid_taggers
+from nerlab.assignment.rnn_study import factor_effects, grid_design
 
 # %%
-grid = fit_all(grid_taggers(embeddings, SEED))
+grid_taggers = {
+    name: RnnTagger(Architecture(cell, units, dense), embeddings[embedding], seed=SEED)
+    for name, embedding, cell, units, dense in grid_design().itertuples()
+    if embedding in embeddings
+}
+grid = run_trials(grid_taggers, train, valid, WORKERS)
 
 grid_table = grid_design().join(score_table(grid, "model").set_index("model"))
 if not pretrained:
     grid_table["status"] = ["run" if name in grid else "not run" for name in grid_table.index]
-results["rnn_grid"] = show(grid_table, "Validation scores of the grid")
-results["rnn_factors"] = show(factor_effects(grid_table.dropna()), "The effect of each factor")
+show(grid_table, "Validation scores of the grid", "rnn_grid")
+show(factor_effects(grid_table.dropna()), "The effect of each factor", "rnn_factors")
 
-results["rnn_curves"] = {name: trial.tagger.learned["history"] for name, trial in grid.items()}
-curves_by_embedding = {
-    embedding: [results["rnn_curves"][name] for name in rows.index]
-    for embedding, rows in grid_table.dropna().groupby("embedding", sort=False)
-}
-show_plot(plot_learning(curves_by_embedding), "rnn_grid")
+curves = {e: [t.tagger.history_ for n, t in grid.items() if n.startswith(e)] for e in embeddings}
+show_plot(plot_learning(curves), "rnn_grid", "The grid's loss and validation F1 by epoch")
 
 # %% [markdown]
-# ### Adding case, POS and the gazetteer
+# ### Other designs
+#
+# The cell, the number of layers, the direction and freezing the embeddings are all arguments. We
+# change one at a time in the smallest LSTM; add a line to try your own. Twice the epochs, for both
+# cells, shows whether the grid was stopped too soon.
+
+# %%
+from dataclasses import replace
+
+small_lstm = grid[f"{list(embeddings)[-1]} LSTM-32 Dense-32"]
+base, small = small_lstm.tagger, small_lstm.tagger.shape
+twice = Schedule(epochs=2 * base.schedule.epochs)
+design_taggers = {
+    "twice the epochs": replace(base, schedule=twice),
+    "SimpleRNN, twice the epochs": replace(
+        base, shape=small._replace(cell="SimpleRNN"), schedule=twice
+    ),
+    "two layers": replace(base, shape=small._replace(depth=2)),
+    "GRU": replace(base, shape=small._replace(cell="GRU")),
+    "frozen embeddings": replace(base, shape=small._replace(train_embeddings=False)),
+    "forwards only": replace(base, shape=small._replace(bidirectional=False)),
+}
+designs = {"as in the grid": small_lstm} | run_trials(design_taggers, train, valid, WORKERS)
+show(score_table(designs, "design"), "The smallest LSTM, with one change", "rnn_designs")
+
+# %% [markdown]
+# ### More inputs
 #
 # These networks cannot tell *Bush* from *bush*. We give the best one three more inputs, one at a
 # time. Each is a category with a small embedding of its own, joined to the word's vector. As with
-# the CRF, we also repeat the starting model with other seeds.
+# the CRF, we also repeat the starting model with another seed.
 
 # %%
+EXTRA_INPUTS = [
+    ("case", lambda sentence: [short_word_shape(word)[:4] for word in sentence.words]),
+    ("gazetteer", lambda sentence: gazetteer.places(sentence.words)),
+    ("POS", lambda sentence: sentence.pos),
+]
 grid_best = grid[best_name(grid)]
-say(f"The best of the grid is {best_name(grid)}, with F1 {100 * grid_best.f1:.2f}.")
-
-inputs = extra_inputs(gazetteer)
 input_taggers = {
-    f"+ {extra.name}": replace(grid_best.tagger, extras=inputs[:count])
-    for count, extra in enumerate(inputs, start=1)
+    f"+ {name}": replace(grid_best.tagger, extras=dict(EXTRA_INPUTS[:count]))
+    for count, (name, _) in enumerate(EXTRA_INPUTS, start=1)
 }
-repeats = {f"seed {seed}": replace(grid_best.tagger, seed=seed) for seed in (SEED + 1, SEED + 2)}
-further = fit_all(repeats | input_taggers)
-input_steps = {"words only": grid_best} | {name: further[name] for name in input_taggers}
-grid_seeds = {f"seed {SEED}": grid_best} | {name: further[name] for name in repeats}
-
-input_table = score_table(input_steps, "inputs").join(step_gains(input_steps))
-results["rnn_inputs"] = show(input_table, "Validation scores after adding each input")
-results["rnn_grid_seeds"] = show(score_table(grid_seeds, "model"), "Words only, with three seeds")
+input_taggers["another seed"] = replace(grid_best.tagger, seed=SEED + 1)
+input_steps = {"words only": grid_best} | run_trials(input_taggers, train, valid, WORKERS)
+grid_seeds = {f"seed {SEED}": grid_best, f"seed {SEED + 1}": input_steps.pop("another seed")}
+input_table = step_table(input_steps, "inputs")
+show(input_table, f"{best_name(grid)}, after adding each input", "rnn_inputs")
+show(score_table(grid_seeds, "model"), "Words only, with two seeds", "rnn_grid_seeds")
 
 # %% [markdown]
-# ### The best RNN on the test set
+# ### The RNN on test
 #
-# The short schedule is enough to rank models, but not to get the most from one. The winner is
-# trained afresh for longer, in smaller batches and with more dropout. One run could be lucky, so
-# we train it with several seeds and report them all. The classification report is for the first
-# seed, not the best.
+# The winner is trained afresh for longer, in smaller batches and with more dropout. One run could
+# be lucky, so we report every one of several seeds. The classification report is the first seed's.
 
 # %%
-long_schedule = Schedule(10, batch_tokens=1024, learning_rate=0.01, dropout=0.4, word_dropout=0.1)
-winner = replace(input_steps[best_name(input_steps)].tagger, schedule=long_schedule)
-final_taggers = {f"seed {seed}": replace(winner, seed=seed) for seed in range(SEED, SEED + 4)}
-finals = fit_all(final_taggers)
-results["rnn_final_curves"] = {name: t.tagger.learned["history"] for name, t in finals.items()}
-show_plot(plot_learning({n: [h] for n, h in results["rnn_final_curves"].items()}), "rnn_best")
+winner = input_steps[best_name(input_steps)].tagger
+final_shape = winner.shape._replace(dropout=0.25)
+final_schedule = Schedule(epochs=8, batch_tokens=1024, learning_rate=0.01)
+final_taggers = {
+    f"seed {seed}": replace(winner, shape=final_shape, schedule=final_schedule, seed=seed)
+    for seed in range(SEED, SEED + 4)
+}
+finals = run_trials(final_taggers, train, valid, WORKERS)
 
-# %%
 final_tests = [trial.tagger.predict(test) for trial in finals.values()]
 test_scores = pd.DataFrame(entity_scores(test, found) for found in final_tests).add_prefix("test_")
 final_table = score_table(finals, "model").drop(columns="seconds").join(test_scores)
+show(final_table, f"{best_name(grid)} on words, {', '.join(winner.extras)}")
+best_rnn, rnn_test = finals[f"seed {SEED}"], final_tests[0]
+results["rnn_report"] = print_report(test, rnn_test)
+
+# %%
+# @title Plumbing: keeping the networks' figures for results.json.
 results["rnn_best"] = {
     "model": best_name(grid),
-    "inputs": ["words", *(extra.name for extra in winner.extras)],
-    "schedule": long_schedule._asdict(),
-    "seeds": show(final_table, "The best RNN with every seed"),
+    "inputs": ["words", *winner.extras],
+    "schedule": final_schedule._asdict() | {"dropout": final_shape.dropout},
+    "seeds": table_rows(final_table),
     **final_table.mean(numeric_only=True),
     **final_table[["valid_f1", "test_f1"]].std().add_suffix("_spread"),
 }
-say(
-    f"The best RNN is {best_name(grid)} on {', '.join(results['rnn_best']['inputs'])}. "
-    + "Mean test precision {test_precision:.2%}, recall {test_recall:.2%}, F1 {test_f1:.2%} "
-    "(standard deviation {test_f1_spread:.2%}).".format(**results["rnn_best"])
-)
+for key, trials in {"rnn_curves": grid, "rnn_final_curves": finals}.items():
+    results[key] = {name: table_rows(pd.DataFrame(t.tagger.history_)) for name, t in trials.items()}
 
-best_rnn, rnn_test = finals[f"seed {SEED}"], final_tests[0]
-results["rnn_report"] = show(type_report(test, rnn_test), "RNN: classification report on test")
+# %% [markdown]
+# ### Your own sentence
+#
+# Again there is no POS column, so we use the network from just before that input was added.
+
+# %%
+show_entities(input_steps["+ gazetteer"].tagger, "Maria Okafor left Chelsea for a job in Lima.")

@@ -6,6 +6,7 @@ import threading
 from contextlib import suppress
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from itertools import pairwise
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -15,10 +16,15 @@ import pytest
 
 from nerlab import load, read_conll
 from nerlab.cli.main import main
-from nerlab.models.compiled_crf import CompiledCrf, pack_weights
-from nerlab.models.crfsuite_training import open_crfsuite
+from nerlab.corpus.flat import flatten
+from nerlab.corpus.schemes import entities_to_tags, tags_to_entities
+from nerlab.corpus.types import sentences_of
+from nerlab.features.templates import ABSENT, TokenFeatures
+from nerlab.models.crf.model import Crf
+from nerlab.models.crf.weights import CrfWeights, pack_weights
 
 os.environ.update(TF_CPP_MIN_LOG_LEVEL="3", TF_ENABLE_ONEDNN_OPTS="0", CUDA_VISIBLE_DEVICES="-1")
+os.environ.update(TF_NUM_INTRAOP_THREADS="1", TF_NUM_INTEROP_THREADS="1", OMP_NUM_THREADS="1")
 
 
 @pytest.fixture(scope="session")
@@ -64,19 +70,23 @@ def cli(capsys, tmp_path, monkeypatch):
 
 @pytest.fixture
 def server(tmp_path, monkeypatch):
-    """A web server on loopback, for the files in its `folder`."""
+    """Serves on loopback the files in its `folder`; it first answers with its `failures`."""
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    folder, requests = tmp_path / "served", []
+    folder, requests, failures = tmp_path / "served", [], []
     folder.mkdir()
 
     class Handler(SimpleHTTPRequestHandler):
-        def log_message(self, *_):
+        def do_GET(self):
             requests.append(self.path)
+            self.send_error(failures.pop(0)) if failures else super().do_GET()
+
+        def log_message(self, *_):
+            pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder)) as httpd:
         threading.Thread(target=httpd.serve_forever, args=(0.01,), daemon=True).start()
         url = f"http://127.0.0.1:{httpd.server_port}"
-        yield SimpleNamespace(url=url, folder=folder, requests=requests)
+        yield SimpleNamespace(url=url, folder=folder, requests=requests, failures=failures)
         httpd.shutdown()
 
 
@@ -87,25 +97,42 @@ def bundled():
 
 @pytest.fixture(scope="session")
 def lexicon(bundled):
-    return bundled.content["resources"]
+    return bundled.model.resources
 
 
 @pytest.fixture(scope="session")
-def compiled_from():
-    """Gives a `CompiledCrf` the weights that CRFsuite has learnt, so that it is an oracle."""
+def crfsuite_beside_ours(lexicon):
+    """Trains CRFsuite on the templates' keys, and gives its answers and ours from its weights."""
+    from sklearn_crfsuite import CRF
 
-    def convert(crf):
-        model = open_crfsuite(crf.learned["model"]).info()
-        tags = list(model.labels)
-        states = np.zeros((len(crf.learned["keys"]), len(tags)), np.float32)
-        for (row, tag), weight in model.state_features.items():
-            states[int(row), tags.index(tag)] = weight * crf.learned["values"][int(row)]
-        moves = np.array([[model.transitions.get((a, b), 0.0) for b in tags] for a in tags])
-        chain = {"tags": tags, "transitions": moves, "templates": crf.templates}
-        weights = pack_weights(crf.learned["keys"], states, 0)
-        return CompiledCrf(crf.lexicon, learned=chain | weights)
+    def answers(train, valid):
+        ours = Crf(resources=lexicon)
 
-    return convert
+        def attributes(documents):
+            features = TokenFeatures(flatten(documents), lexicon)
+            keys = np.stack([features.keys(template) for template in ours.templates], axis=1)
+            tokens = [[str(key) for key in token if key != ABSENT] for token in keys.tolist()]
+            return [tokens[start:end] for start, end in pairwise(features.text.bounds)]
+
+        truth = [entities_to_tags(s.entities, len(s.words), "BIOES") for s in sentences_of(train)]
+        crf = CRF("ap", max_iterations=3, all_possible_transitions=True).fit(
+            attributes(train), truth
+        )
+        tags = list(crf.classes_)
+        keys, rows = np.unique([int(key) for key, _ in crf.state_features_], return_inverse=True)
+        states = np.zeros((len(keys), len(tags)), np.float32)
+        columns = [tags.index(tag) for _, tag in crf.state_features_]
+        states[rows, columns] = list(crf.state_features_.values())
+        moves = np.array([[crf.transition_features_.get((a, b), 0.0) for b in tags] for a in tags])
+        ours.state_ = CrfWeights(tags, moves, ours.templates, *pack_weights(keys, states, 0))
+        return list(map(tags_to_entities, crf.predict(attributes(valid)))), ours.predict(valid)
+
+    return answers
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_state_folder(tmp_path_factory):
+    os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("state"))
 
 
 @pytest.fixture

@@ -15,11 +15,10 @@ from nerlab.corpus.lines import logical_lines
 from nerlab.corpus.segmenting import segment
 from nerlab.corpus.tokens import INVISIBLE
 from nerlab.corpus.types import sentences_of
-from nerlab.gazetteer.harvest import harvest_phrases
+from nerlab.gazetteer.building import build_gazetteer
 from nerlab.gazetteer.links import LINK, clean_phrase
-from nerlab.gazetteer.rules import sift_phrases
-from nerlab.resources.vectors import read_vectors
-from nerlab.tweets.tokens import segment_tweets
+from nerlab.models.tweets.tokens import segment_tweets
+from nerlab.resources.vector_source import read_vectors
 
 SCRAPS = [
     *"aZ9_ .,-'\"@#&<>:;()/\\$!?*^\t\n\r\0\x1c\x85\xa0\xad\u0301\u200d\u2028\ufeffé’😀🇵",
@@ -77,30 +76,35 @@ def zipped(data):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_mutated_pages_give_names_or_a_message(tmp_path, name, clean):
-    rng, path = random.Random(0), tmp_path / name
+    rng, path, whole = random.Random(0), tmp_path / name, 0
     for _ in range(400):
         path.write_bytes(mutated(clean, rng))
         with suppress(InputError):
-            names, _ = sift_phrases(harvest_phrases(path).phrases)
+            names, _ = build_gazetteer(path)
             assert "\n".join(names).encode().decode().splitlines() == names
             if name.endswith(("gz", "zip")):  # they have a checksum
                 assert names == ["Bolivia", "Chile", "Peru"]
+            whole += names == ["Bolivia", "Chile", "Peru"]
+    assert 5 < whole < 350  # neither is all refused, nor does no mutation matter
 
 
 def test_mutated_vectors_are_a_table_or_a_message(tmp_path):
-    rng, path = random.Random(0), tmp_path / "v.txt"
+    rng, path, read = random.Random(0), tmp_path / "v.txt", 0
     for _ in range(600):
-        path.write_bytes(mutated(b"the 0.5 -1 2\nof 1 2 3e-2\nPeru 4 5 6\n", rng))
+        path.write_bytes(data := mutated(b"the 0.5 -1 2\nof 1 2 3e-2\nPeru 4 5 6\n", rng))
         with suppress(InputError):
-            words, table = read_vectors(path)
-            assert len(words) == len(table) > 0
+            vectors = read_vectors(path)
+            if data.endswith(b"\nPeru 4 5 6\n") and vectors.vector_size == 3:
+                assert vectors["peru"].tolist() == [4, 5, 6]
+                read += 1
+    assert 20 < read < 400
 
 
 def test_links_are_found_whatever_stands_around_them():
     rng, harmless = random.Random(0), [scrap for scrap in SCRAPS if "href" not in scrap]
     for _ in range(1000):
         names = [f"Name {number}" for number in range(rng.randrange(4))]
-        forms = ['<a href="x">{}</a>', '&lt;a href="x%20y"&gt;{}&lt;/a&gt;']
+        forms = ['<a href="x">{}</a>', '<a href="x%20y" title="z">{}</a>']
         parts = [rng.choice(forms).format(name) for name in names] + ['<area href="x">no</a>']
         text = "".join("".join(rng.choices(harmless, k=6)) + part for part in parts)
         assert LINK.findall(text) == names
@@ -110,7 +114,7 @@ def assert_covered(cut, text):
     _, starts, ends = cut([text])
     tokens = [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
     assert all(tokens)
-    assert "".join(tokens) == "".join(INVISIBLE.sub("", text).split())
+    assert "".join("".join(tokens).split()) == "".join(INVISIBLE.sub("", text).split())
 
 
 @pytest.mark.parametrize("cut", [segment, segment_tweets])

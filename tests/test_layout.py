@@ -3,6 +3,8 @@
 import ast
 import re
 
+from nerlab.submission.weave import Weaver
+
 
 def imported(path):
     for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
@@ -20,6 +22,20 @@ def test_a_package_imports_only_from_those_above_it(root):
     assert {path.parent.name for path in source.glob("*/__init__.py")} == set(order)
     basics = {path.stem for path in source.glob("*.py")}
     for path in set(source.rglob("*.py")) - {source / "__init__.py"}:
-        above = order[: order.index(path.parent.name) + 1] if path.parent != source else []
+        package = path.relative_to(source).parts[0]
+        above = order[: order.index(package) + 1] if path.parent != source else []
         used = {name.split(".")[1] for name in imported(path) if name.startswith("nerlab.")}
         assert used <= {*basics, *above}, path
+
+
+def test_all_of_the_assignment_is_woven(root):
+    weaver = Weaver(root)
+    for chapter in sorted(root.glob("notebook/ch*.py")):
+        weaver.add_chapter(chapter)
+    modules = {
+        f"nerlab.assignment.{path.stem}" for path in root.glob("src/nerlab/assignment/[a-z]*.py")
+    }
+    assert modules <= weaver.woven
+    assert not {
+        name for name in weaver.woven if name.startswith(("nerlab.models", "nerlab.features"))
+    }

@@ -1,33 +1,31 @@
 """These run when NERLAB_DATA holds the real data, or NERLAB_CASES a folder of reader cases."""
 
 import gzip
+import json
 import os
 import re
+import tarfile
 import zipfile
 from pathlib import Path
 
 import pytest
 
 from nerlab import load, read_conll
-from nerlab.corpus.flat import flatten
+from nerlab.assignment.crf import CrfTagger
+from nerlab.assignment.feature_list import assignment_features, extra_features
+from nerlab.assignment.reader import read_split
 from nerlab.corpus.statistics import corpus_counts
 from nerlab.corpus.types import sentences_of
 from nerlab.evaluation.scores import entity_scores
-from nerlab.features.assignment import assignment_features
-from nerlab.gazetteer.harvest import harvest_phrases
+from nerlab.gazetteer.building import build_gazetteer
 from nerlab.gazetteer.matching import Gazetteer
-from nerlab.gazetteer.rules import sift_phrases
-from nerlab.models.crf import CrfTagger
-from nerlab.models.crfsuite_training import open_crfsuite
-from nerlab.models.strong_crf import StrongCrf
-from nerlab.models.viterbi import viterbi
+from nerlab.models.tweets.corpora import read_entities, read_other_text, read_stage_data
+from nerlab.models.tweets.features import TYPES
+from nerlab.models.tweets.lexicon import freebase_lists
 from nerlab.resources.conll_source import CONLL_SHA256, own_splits
+from nerlab.resources.download import file_sha256
 from nerlab.resources.tweet_source import tweet_files
-from nerlab.resources.wiki_conversion import convert_archive
-from nerlab.resources.wiki_source import WIKI_SHA256, content_sha256
-from nerlab.tweets.corpora import read_entities, read_lessons, read_other_text
-from nerlab.tweets.evidence import TYPES
-from nerlab.tweets.lexicon import freebase_lists
+from nerlab.resources.wiki_source import convert_article
 
 
 @pytest.fixture
@@ -52,44 +50,41 @@ def test_corpus_counts(real_data, split, published):
 
 def test_pinned_checksums(real_data):
     splits = own_splits([real_data / "conll2003"])
-    assert {name: source.sha256 for name, source in splits.items()} == CONLL_SHA256
-    assert content_sha256(real_data / "wiki_pages") == WIKI_SHA256
+    assert {name: file_sha256(path) for name, path in splits.items()} == CONLL_SHA256
 
 
 def test_conversion_gives_the_pinned_pages(real_data, tmp_path):
     archive = real_data / "wiki_source_sample.tar.gz"
     if not archive.exists():
         pytest.skip("no excerpt of the source archive")
-    convert_archive(archive, tmp_path, 20_000, workers=2)
-    made, pinned = (
-        gzip.decompress((folder / "wiki_00.jsonl.gz").read_bytes())
-        for folder in (tmp_path, real_data / "wiki_pages")
-    )
-    assert made.count(b"\n") > 100
-    assert pinned.startswith(made)
+    with tarfile.open(archive) as tar:
+        articles = [
+            (int(m.name.split("/")[-1]), tar.extractfile(m).read()) for m in tar if m.isfile()
+        ]
+    pages = sorted(filter(None, (convert_article(*article) for article in articles)))
+    assert len(pages) > 100
+    pinned = gzip.decompress((real_data / "wiki_pages/wiki_00.jsonl.gz").read_bytes())
+    assert pinned.startswith(b"".join(line for _, _, line in pages))
 
 
-def test_the_twenty_features_reach_90_on_validation(real_data):
-    harvest = harvest_phrases(real_data / "wiki_pages")
-    assert harvest.pages == 20_000
-    train, valid = (read_conll(real_data / f"conll2003/{s}.txt") for s in ("train", "valid"))
-    tagger = CrfTagger(assignment_features(Gazetteer(sift_phrases(harvest.phrases)[0])))
+def test_the_features_reach_90_on_validation(real_data):
+    names, pages = build_gazetteer(real_data / "wiki_pages")
+    assert (pages, {"It", "They"} & {*names}) == (20_000, set())
+    train, valid = (read_split(real_data / f"conll2003/{s}.txt") for s in ("train", "valid"))
+    assert valid == read_conll(real_data / "conll2003/valid.txt")
+    gazetteer = Gazetteer(names)
+    tagger = CrfTagger(assignment_features(gazetteer, {"the"}) + extra_features(gazetteer))
     tagger.fit(train, valid)
     assert entity_scores(valid, tagger.predict(valid))["f1"] > 0.90
 
 
-def test_compiled_weights_give_crfsuites_tags_on_the_whole_validation_set(
-    real_data, lexicon, compiled_from
+def test_our_weights_give_crfsuites_tags_on_the_whole_validation_set(
+    real_data, crfsuite_beside_ours
 ):
     train, valid = (read_conll(real_data / f"conll2003/{s}.txt") for s in ("train", "valid"))
-    crf = StrongCrf(lexicon, epochs=4)
-    crf.fit(train[::4], [])
-    compiled = compiled_from(crf)
-    text, crfsuite = flatten(valid), open_crfsuite(crf.learned["model"])
-    path = viterbi(compiled.scores(text), compiled.learned["transitions"], text.bounds)
-    theirs = [tag for items in crf.items(*crf.keys(valid)) for tag in crfsuite.tag(items)]
-    assert [compiled.learned["tags"][tag] for tag in path] == theirs
-    assert len(theirs) == 51_362
+    theirs, ours = crfsuite_beside_ours(train[::8], valid)
+    assert ours == theirs
+    assert sum(map(len, theirs)) > 5000
 
 
 def test_the_bundled_model_still_gets_its_stored_score(real_data, bundled):
@@ -115,7 +110,7 @@ def test_the_tweet_files_and_the_other_text_are_read_whole(real_data):
     if not (real_data / "tweets").exists():
         pytest.skip("no tweets")
     assert len(tweet_files("", real_data)) == 40
-    assert list(map(len, read_lessons(real_data))) == [787, 788, 557, 230]
+    assert list(map(len, read_stage_data(real_data))) == [787, 788, 557, 230]
     assert sum(len(t.entities) for t in read_entities("ritter/ner", real_data)) == 1496
     other = read_other_text(real_data)
     assert (len(other["treebank"]), len(other["conll2000"])) == (3914, 10_948)
@@ -132,6 +127,7 @@ def test_conll_cases(cases, cli):
         assert corpus_counts(documents) == corpus_counts(clean), path
         pairs = zip(sentences_of(documents), sentences_of(clean), strict=True)
         assert all((a.words, a.entities) == (b.words, b.entities) for a, b in pairs), path
+        assert path.name == "two_columns.txt" or read_split(path) == documents
         assert '"f1": 1.0,' in cli("evaluate", cases / "conll/same/clean.txt", path, "--json").out
     for path in (cases / "conll/refused").iterdir():
         done = cli("stats", path)
@@ -144,3 +140,11 @@ def test_wiki_cases(cases, cli):
     for folder in (cases / "wiki/same").iterdir():
         assert cli("gazetteer", folder, "-o", "names.txt").status == 0
         assert Path("names.txt").read_bytes() == (cases / "wiki/expected.txt").read_bytes(), folder
+
+
+def test_text_cases(cases, cli):
+    for name, expected in json.loads((cases / "text/expected.json").read_bytes()).items():
+        records = map(json.loads, cli("tag", cases / "text" / name).out.splitlines())
+        found = [[e["text"], e["label"]] for record in records for e in record["entities"]]
+        assert [pair for pair in expected["has"] if pair not in found] == [], name
+        assert not [text for text, _ in found for part in expected["never_inside"] if part in text]

@@ -8,8 +8,8 @@ if TYPE_CHECKING:
     from nerlab.corpus.marked_text import Entities, TextEntity
     from nerlab.corpus.types import Document, Entity, Sentence
     from nerlab.errors import InputError
-    from nerlab.tagging.tagger import TextTagger, load
-    from nerlab.tagging.training import train
+    from nerlab.inference.tagger import TextTagger, load
+    from nerlab.training.training import train
 
 __all__ = [
     "Document",
@@ -23,7 +23,7 @@ __all__ = [
     "read_conll",
     "train",
 ]
-_HOMES = ("errors", "corpus.types", "corpus.conll", "tagging.tagger", "tagging.training")
+_HOMES = ("errors", "corpus.types", "corpus.conll", "inference.tagger", "training.training")
 
 
 def __getattr__(name: str) -> Any:

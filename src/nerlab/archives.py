@@ -20,7 +20,7 @@ DAMAGED = (
 
 
 def to_archive(content: Any) -> bytes:
-    """A NumPy archive. An array that occurs twice is stored once."""
+    """Write nested dicts and lists as a NumPy archive, with a repeated array stored once."""
     arrays: dict[int, tuple[str, Any]] = {}
 
     def set_aside(item: Any) -> dict[str, str]:
@@ -39,7 +39,7 @@ def to_archive(content: Any) -> bytes:
 
 
 def from_archive(data: bytes) -> Any:
-    """What `to_archive` was given, with tuples as lists. Anything else raises one of `DAMAGED`."""
+    """Undo `to_archive`, with tuples as lists. Other bytes raise one of `DAMAGED`."""
     with np.load(io.BytesIO(data), allow_pickle=False) as archive:
         arrays = dict(archive)
 

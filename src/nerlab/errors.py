@@ -1,9 +1,6 @@
 """Errors that a user can mend."""
 
 import sys
-from collections.abc import Iterator
-from concurrent.futures import BrokenExecutor
-from contextlib import contextmanager
 from typing import Any
 
 
@@ -19,22 +16,9 @@ class DataUnavailable(InputError):
     """An input is neither on this machine nor downloadable."""
 
 
-@contextmanager
-def worker_deaths_explained() -> Iterator[None]:
-    """Say in one line what joblib says in forty."""
-    try:
-        yield
-    except BrokenExecutor:
-        raise InputError("a worker was killed, most likely for lack of memory; use fewer") from None
-
-
-def explain_errors_briefly() -> None:
+def report_briefly(kind: type[BaseException], error: BaseException, traceback: Any) -> None:
     """Let a script, too, show such an error as its message alone."""
-
-    def report(kind: type[BaseException], error: BaseException, traceback: Any) -> None:
-        if isinstance(error, (InputError, OSError, KeyboardInterrupt)):
-            print(f"error: {str(error) or 'interrupted'}", file=sys.stderr)
-        else:
-            sys.__excepthook__(kind, error, traceback)
-
-    sys.excepthook = report
+    if isinstance(error, (InputError, OSError, KeyboardInterrupt)):
+        print(f"error: {str(error) or 'interrupted'}", file=sys.stderr)
+    else:
+        sys.__excepthook__(kind, error, traceback)

@@ -1,4 +1,5 @@
 import random
+import textwrap
 from itertools import pairwise
 
 import numpy as np
@@ -60,6 +61,7 @@ def sentences(text):
         ("$1,200.50, US$3 or 5% at 10:30", "$ 1,200.50 , US$ 3 or 5 % at 10:30"),
         ("“Peru”—no, Chile/Peru... ok--fine", "“ Peru ” — no , Chile / Peru ... ok -- fine"),
         ("See https://a.org/x?y=1. Or a.b@c.org!", "See https://a.org/x?y=1 . Or a.b@c.org !"),
+        ("_Ann Lee_ of __Acme__, a_b @ann", "_ Ann Lee _ of __ Acme __ , a_b @ann"),
         ("Paris👩‍👩‍👧🇵🇪🇵🇪 Zoe\u0308", "Paris 👩‍👩‍👧 🇵🇪 🇵🇪 Zoe\u0308"),
     ],
 )
@@ -78,6 +80,13 @@ def test_tokens_follow_conll(text, tokens):
         ["Storm hits Peru", "\n", "Lima was cut off on Monday after a night of the heaviest rain."],
         ["Anna Berg", "\n", "Tom Lee", "\n", "Lima"],
         ["Anna Berg", "\n \n", "went home."],
+        ["Best regards,", "\n", "Anna Berg", "\n", "Head of Sales", "\n", "Acme Corp."],
+        ["Thank you for all your help with this", "\n", "- Anna", "\n", "Acme Corp."],
+        ["anna berg", "\n", "tom lee", "\n", "that is all."],
+        ["Bank of England", "\n", "Bank of Japan", "\n", "Both agreed."],
+        ["Anna Berg", "\t", "Lima", "\n", "Tom Lee", "     ", "Oslo"],
+        ["The minister then flew on from Chile to New\nYork for talks with the United Nations"],
+        ["LIMA, May 4", " ", "(Reuters) -", " ", "Shares rose."],
     ],
 )
 def test_sentences(expected):
@@ -91,7 +100,7 @@ def test_any_text_is_covered_exactly_and_alone_as_in_company():
     for number, text in enumerate(texts):
         own = flat.document == number
         tokens = [text[a:b] for a, b in zip(start[own], end[own], strict=True)]
-        assert "".join(tokens) == "".join(INVISIBLE.sub("", text).split())
+        assert "".join("".join(tokens).split()) == "".join(INVISIBLE.sub("", text).split())
         assert len(set(flat.sentence[own])) == len(sentences(text))
         assert not set(flat.sentence[own]) & set(flat.sentence[~own])
         lines = "".join(text[a:b] for a, b in logical_lines(text))
@@ -99,6 +108,23 @@ def test_any_text_is_covered_exactly_and_alone_as_in_company():
         pieces = list(passages(text, 12))
         assert "".join(piece for _, piece in pieces) == text
         assert all(len(p) <= 12 and text.startswith(p, offset) for offset, p in pieces)
+
+
+def test_a_word_that_is_broken_at_a_line_end_is_one_word():
+    words = segment(["in Ams-\nterdam, Paris-\n based Jean-\nPierre Lis\xad\nbon"]).flat.words
+    assert words == ["in", "Amsterdam", ",", "Paris-based", "Jean-Pierre", "Lisbon"]
+
+
+@pytest.mark.parametrize("width", range(40, 101, 10))
+@pytest.mark.parametrize("stop", [".", ""])
+def test_wrapped_prose_is_one_sentence(width, stop):
+    text = (
+        "talks in New York between the United Nations and Angela Merkel went on"
+        + " as they did before" * 2
+    )
+    assert sentences(wrapped := textwrap.fill(f"The {text} and the {text}{stop}", width)) == [
+        wrapped
+    ]
 
 
 def test_a_text_is_cut_the_same_after_any_other():

@@ -5,9 +5,9 @@ import pytest
 from scipy.stats import bootstrap
 
 from nerlab import Entity, Sentence
+from nerlab.assignment.error_analysis import FAMILIARITY, entity_outcomes, mistake_examples
 from nerlab.corpus.types import sentences_of
-from nerlab.evaluation.mistakes import FAMILIARITY, entity_outcomes, mistake_examples
-from nerlab.evaluation.scores import entity_scores, type_report
+from nerlab.evaluation.scores import entity_scores, print_report
 from nerlab.evaluation.significance import document_counts, paired_bootstrap
 
 
@@ -27,7 +27,9 @@ def test_scores_are_set_operations_on_spans(train, seed):
     f1 = 2 * right / (len(true) + len(said))
     expected = {"precision": right / len(said), "recall": right / len(true), "f1": f1}
     assert entity_scores(train, found) == pytest.approx(expected)
-    assert type_report(train, found).set_index("type").f1["micro avg"] == pytest.approx(f1)
+    assert {row["type"]: row["f1"] for row in print_report(train, found)}[
+        "micro avg"
+    ] == pytest.approx(f1)
 
 
 def test_bootstrap_agrees_with_seqeval_and_scipy(train):
@@ -65,6 +67,6 @@ def test_mistakes_and_familiarity():
     assert rows.m.tolist() == ["right", "wrong type", "wrong boundary", "missed"]
     assert rows.familiarity.tolist() == [*FAMILIARITY, FAMILIARITY[2]]
     assert mistake_examples(rows[2:], test, models).to_numpy().tolist() == [
-        ["PERU Bank [Ana Ito]PER Bo", "[Ito]PER"],
-        ["PERU Bank Ana Ito [Bo]PER", "nothing"],
+        ["[PERU]LOC [Bank]ORG [Ana Ito]PER [Bo]PER", "Ana Ito", "[Ito]PER"],
+        ["[PERU]LOC [Bank]ORG [Ana Ito]PER [Bo]PER", "Bo", "nothing"],
     ]

@@ -1,9 +1,7 @@
 import random
 from collections import Counter
 
-from nerlab import Entity, Sentence
-from nerlab.gazetteer.matching import Gazetteer, match_places
-from nerlab.gazetteer.quality import gazetteer_coverage, gazetteer_matches
+from nerlab.gazetteer.matching import Gazetteer
 from nerlab.gazetteer.rules import sift_phrases
 
 
@@ -12,6 +10,7 @@ def test_each_rule_drops_its_own_and_names_stay():
         "number or symbol": ["1998", ""],
         "common noun (no capital)": ["tomb", "us"],
         "date": ["July 4", "4 July 1776", "Monday", "44 BC"],
+        "function word": ["It", "They"],
         "single letter": ["Q"],
         "left-over markup": ["Rome#History"],
         "over eight words": ["A B C D E F G H I"],
@@ -19,16 +18,16 @@ def test_each_rule_drops_its_own_and_names_stay():
         "description": ["Roman roads", "the Alps"],
         "capitalised common noun": ["Tomb"],
     }
-    names = ["Chicago 49ers", "May Day", "US", "al-Kindi", "de Gaulle", "eBay"]
+    names = ["Chicago 49ers", "Don", "IT", "May Day", "US", "al-Kindi", "de Gaulle", "eBay"]
     counts = Counter([*names, *(p for phrases in dropped.values() for p in phrases), "tomb", "us"])
-    assert sift_phrases(counts) == (names, {rule: sorted(p) for rule, p in dropped.items()})
+    assert sift_phrases(counts) == (names, {rule: set(p) for rule, p in dropped.items()})
 
 
 def test_matches_cross_tokens_accents_and_headlines():
     gazetteer = Gazetteer(["New York", "New York Times", "São Paulo", "St. John's", "The Who"])
 
     def places(text):
-        return "".join(match_places(gazetteer.find(text.split()), len(text.split())))
+        return "".join(gazetteer.places(text.split()))
 
     assert places("the New York Times in New York") == "OBIEOBE"
     assert places("SAO PAULO WIN") == "BEO"
@@ -47,12 +46,3 @@ def test_longest_match_agrees_with_brute_force():
             expected += [(start, max(ends))] if ends else []
             start = max(ends, default=start + 1)
         assert [m[:2] for m in Gazetteer(map(" ".join, names)).find(words)] == expected
-
-
-def test_coverage_and_precision():
-    entities = (Entity(0, 1, "LOC"), Entity(2, 3, "PER"))
-    documents = [[Sentence(("Peru", "Mr", "Ito"), entities=entities)]]
-    gazetteer = Gazetteer(["Peru", "Mr"])
-    coverage = gazetteer_coverage(gazetteer, documents).set_index("type").coverage
-    assert coverage.to_dict() == {"LOC": 1, "PER": 0, "all": 0.5}
-    assert gazetteer_matches(gazetteer, documents).is_entity.tolist() == [True, False]

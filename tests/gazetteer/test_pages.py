@@ -8,7 +8,7 @@ import zipfile
 import pytest
 from bs4 import BeautifulSoup
 
-from nerlab.gazetteer.harvest import harvest_phrases
+from nerlab.gazetteer.harvest import count_phrases
 from nerlab.gazetteer.links import LINK, clean_phrase
 from nerlab.resources import page_files
 
@@ -76,18 +76,29 @@ def test_every_form_gives_the_same_gazetteer(cli, tmp_path, name, zipped):
         ("a", DOC.format("No links.").encode(), "--links"),
     ],
 )
-def test_faults_are_explained_and_keep_the_old_output(cli, tmp_path, name, content, message):
-    (tmp_path / "out.txt").write_text("old")
+def test_faults_are_explained_and_keep_the_old_output(
+    cli, sample, tmp_path, name, content, message
+):
+    assert cli("gazetteer", sample / "wiki_pages", "-o", "out.txt").status == 0
+    old = (tmp_path / "out.txt").read_text()
     done = cli("gazetteer", folder_with(tmp_path, name, content), "-o", "out.txt")
     assert done.status == 1
     assert message in done.err
-    assert (tmp_path / "out.txt").read_text() == "old"
+    assert (tmp_path / "out.txt").read_text() == old
 
 
 def test_pages_are_whole_across_blocks(tmp_path, monkeypatch):
     monkeypatch.setattr(page_files, "BLOCK_BYTES", 50)
-    harvest = harvest_phrases(folder_with(tmp_path, "a", (DOC.format(ESCAPED) * 7).encode()))
-    assert (harvest.pages, harvest.links, harvest.phrases["Malmö"]) == (7, 35, 14)
+    (tmp_path / "a").write_bytes((DOC.format(ESCAPED) * 7).encode())
+    pages, phrases = count_phrases([tmp_path / "a"])
+    assert (pages, phrases.total() - pages, phrases["Malmö"]) == (7, 35, 14)
+
+
+def test_a_page_saved_by_a_browser_has_a_folder_of_pictures(cli, tmp_path):
+    folder = folder_with(tmp_path, "saved.html", FORMS["saved.html"])
+    (folder / "saved_files").mkdir()
+    (folder / "saved_files/logo.png").write_bytes(b"\x89PNG")
+    assert "3 names from 1 pages" in cli("gazetteer", folder, "-o", "out.txt").out
 
 
 def test_regex_agrees_with_beautifulsoup():
@@ -97,8 +108,7 @@ def test_regex_agrees_with_beautifulsoup():
         anchors = [" ".join(rng.choices(words, k=3)) for _ in range(rng.randint(0, 4))]
         text = " and ".join(f'<a href="T{i}">{anchor}</a>' for i, anchor in enumerate(anchors))
         expected = [a.get_text() for a in BeautifulSoup(text, "html.parser").find_all("a")]
-        for form in (text, html.escape(text, quote=False)):
-            assert [clean_phrase(anchor) for anchor in LINK.findall(form)] == expected
+        assert [clean_phrase(anchor) for anchor in LINK.findall(text)] == expected
 
 
 def test_an_unclosed_link_does_not_swallow_the_next():
@@ -108,4 +118,4 @@ def test_an_unclosed_link_does_not_swallow_the_next():
 def test_no_break_spaces_in_a_doc_hide_no_link(tmp_path):
     page = '<doc id="1" title="Peru">\n<a\xa0href="Lima">Old\xa0Lima</a>\n</doc>'
     (tmp_path / "wiki_00").write_text(page, encoding="utf-8")
-    assert harvest_phrases(tmp_path).phrases == {"Peru": 1, "Old Lima": 1}
+    assert count_phrases(tmp_path.iterdir())[1] == {"Peru": 1, "Old Lima": 1}

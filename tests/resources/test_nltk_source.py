@@ -1,29 +1,36 @@
 """NLTK's downloader refuses loopback servers, so a stand-in takes its place."""
 
+import os
 from pathlib import Path
 
+import nltk
 import pytest
 
 from nerlab.errors import DataUnavailable
-from nerlab.resources.nltk_source import NLTK_PACKAGES, find_nltk_data
+from nerlab.resources import download
+from nerlab.resources.nltk_source import find_nltk_data
 
 
-def test_what_is_missing_is_fetched_once_or_explained(tmp_path, monkeypatch):
-    def cut_off(package, folder, **_):
-        Path(folder, NLTK_PACKAGES[package]).mkdir(parents=True)
-        return False
+def test_it_is_fetched_once_readable_under_any_umask_or_explained(tmp_path, monkeypatch):
+    faults = ["Error loading it: HTTP Error 503: Busy", "Error loading it: a proxy is set"]
 
-    monkeypatch.setattr("nltk.download", cut_off)
-    with pytest.raises(DataUnavailable, match="could not fetch averaged.* Do without."):
-        find_nltk_data(tmp_path, "Do without.")
+    def fetch(package, folder, **_):
+        Path(folder, "corpora", package).mkdir(parents=True)
+        Path(folder, "corpora", package, "english").write_text("the")
+        if faults:
+            raise ValueError(faults.pop(0))
 
-    asked = []
-
-    def download(package, folder, **_):
-        asked.append(package)
-        Path(folder, NLTK_PACKAGES[package]).mkdir(parents=True)
-        return True
-
-    monkeypatch.setattr("nltk.download", download)
-    assert find_nltk_data(tmp_path) == find_nltk_data(tmp_path) == str(tmp_path / "nltk_data")
-    assert asked == list(NLTK_PACKAGES)
+    monkeypatch.setattr("nltk.download", fetch)
+    monkeypatch.setattr("nltk.data.path", [])
+    monkeypatch.setattr(download, "RETRY_WAITS", (0,))
+    usual = os.umask(0o002)
+    try:
+        with pytest.raises(DataUnavailable, match="NLTK's mine.*a proxy is set. Put it at"):
+            find_nltk_data("corpora/mine", tmp_path)
+        assert not (tmp_path / "nltk_data/corpora/mine").exists()
+        find_nltk_data("corpora/mine", tmp_path)
+    finally:
+        os.umask(usual)
+    monkeypatch.delattr("nltk.download")
+    find_nltk_data("corpora/mine", tmp_path)
+    assert nltk.data.find("corpora/mine/english").open().read() == b"the"

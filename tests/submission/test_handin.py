@@ -1,13 +1,15 @@
 import json
 import os
 import re
-import shlex
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import pytest
 from bs4 import BeautifulSoup
+
+from nerlab.assignment.run_record import RECORD_START, code_checksum
 
 LINK = "https://colab.research.google.com/drive/placeholder?usp=sharing"
 NAMES = [f"01234/Project 2 Notebook.{kind}" for kind in ("ipynb", "py", "html")]
@@ -66,21 +68,73 @@ ERROR = {"output_type": "error", "ename": "KeyError", "evalue": "", "traceback":
 @pytest.mark.parametrize(
     ("index", "cell", "message"),
     [
-        (2, code("x", "", outputs=[ERROR]), "code cell 2 ends in an error (KeyError)"),
+        (2, code("x", "", outputs=[ERROR]), "code cell 2 ('x') ends in an error (KeyError)"),
         (3, code("x", ""), "did not reach the end"),
         (1, code("x", "Run of later started.\n"), "did not reach the end"),
         (2, code("x", "SAMPLE RUN: ...\n"), "from the sample"),
-        (2, code("x", "", execution_count=9), "run again after its report"),
+        (2, code("x", "", execution_count=9), "code cell 2 ('x') was run again after"),
+        (2, code("x", ""), "code cell 2 ('x') has been cleared"),
+        (2, code("show(x)", "", execution_count=2), "code cell 2 ('show(x)') has lost its output"),
+        (2, code("x = (", "", execution_count=2), "would not compile, because of code cell 2"),
         (2, {"cell_type": "code"}, "not a Jupyter notebook"),
     ],
 )
 def test_an_unfit_notebook_is_refused(submit, saved, tmp_path, index, cell, message):
-    saved["cells"][3]["execution_count"] = 3
+    for count in (1, 2, 3):
+        saved["cells"][count]["execution_count"] = count
     saved["cells"][index] = cell
     done = submit()
     assert done.status == 1
     assert message in done.err
     assert not list(tmp_path.glob("*.zip*"))
+
+
+def test_results_must_be_from_the_code_beside_them(submit, saved):
+    def record(*order):
+        ran = " ".join(code_checksum(saved["cells"][index]["source"][0]) for index in order)
+        saved["cells"][3]["outputs"][1:] = code("", f"{RECORD_START} {ran}\n")["outputs"]
+
+    record(1, 2, 1, 2, 3)
+    saved["cells"][2]["source"] = ["# A new comment.\nedited = '<b>'\n"]
+    assert submit().status == 0
+    record(2, 1, 3)
+    assert "code cell 1 ('# @title Plumbing: pipes') did not run before" in submit().err
+    saved["cells"][2]["source"] = ["edited = 21"]
+    assert "code cell 2 ('edited = 21') was added or changed after the run" in submit().err
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I strip <style> tags",
+        "<unk> and <PAD>",
+        "<script>alert(1)</script>",
+        "<!-- open",
+        "</section>",
+    ],
+)
+@pytest.mark.parametrize("kind", ["markdown", "raw"])
+def test_a_students_text_stays_text(submit, saved, tmp_path, text, kind):
+    shown = {"output_type": "display_data", "metadata": {}, "data": {"text/html": text}}
+    saved["cells"][1]["outputs"].append(shown)
+    source = [f"{text}\n\n$\\text{{<script>}}$ [a](javascript:b) ![gone](attachment:a.png)"]
+    saved["cells"].insert(1, {"cell_type": kind, "metadata": {}, "source": source})
+    assert submit().status == 0
+    files = members(tmp_path / "01234.zip")
+    page = BeautifulSoup(files[NAMES[2]], "html.parser")
+    assert text in page.text and "gone" in page.text and "finished in 12" in page.text
+    assert not page.select("script, a[href^=javascript]")
+    compile(files[NAMES[1]], "script", "exec")
+
+
+def test_contradicted_claims_are_listed_and_a_foreign_zip_stays(submit, saved, tmp_path):
+    data = {"text/plain": "✘ CONTRADICTED BY THIS RUN: Up is\ndown (up 1.00)."}
+    saved["cells"][2]["outputs"].append(
+        {"output_type": "display_data", "metadata": {}, "data": data}
+    )
+    assert [submit().out.splitlines()[1] for _ in range(2)] == ["- Up is down (up 1.00)."] * 2
+    (tmp_path / "01234.zip").write_bytes(b"PK mine")
+    assert "so it stays" in submit().err
 
 
 def test_the_id_and_the_link_are_checked(submit, root, tmp_path):
@@ -99,14 +153,16 @@ def test_the_readmes_colab_recipe_gives_the_same_zip(submit, root, tmp_path):
     with zipfile.ZipFile(tmp_path / "nerlab.zip", "w") as archive:
         for path in [root / "pyproject.toml", root / "README.md", *root.glob("src/nerlab/**/*")]:
             archive.write(path, f"nerlab-main/{path.relative_to(root)}")
-    readme = (root / "README.md").read_text(encoding="utf-8")
-    install, hand_in = map(shlex.split, re.findall(r"^!(\w.*)", readme, re.MULTILINE))
+        archive.writestr("__MACOSX/nerlab-main/._pyproject.toml", b"\0\5")
+    recipe = re.findall(r"^!(\w.*)", (root / "README.md").read_text(encoding="utf-8"), re.MULTILINE)
     # The test has no network, and the requirements are here already.
-    offline = ["--no-deps", "--no-index", "--no-build-isolation", "--target", "site"]
-    subprocess.run([sys.executable, "-m", *install, *offline], cwd=tmp_path, check=True)
-    arguments = [{"12345": "01234", "LINK": LINK}.get(word, word) for word in hand_in[1:]]
-    environment = os.environ | {"PYTHONPATH": "site"}
+    offline = "pip install --no-deps --no-index --no-build-isolation --target site"
+    script = " && ".join(recipe).replace("pip install", offline)
+    path = os.pathsep.join(["site/bin", str(Path(sys.executable).parent), os.environ["PATH"]])
     subprocess.run(
-        [f"site/bin/{hand_in[0]}", *arguments], cwd=tmp_path, env=environment, check=True
+        ["bash", "-c", script.replace("12345", "01234").replace("LINK", LINK)],
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONPATH": "site", "PATH": path},
+        check=True,
     )
     assert members(tmp_path / "01234.zip") == expected

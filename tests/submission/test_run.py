@@ -85,3 +85,10 @@ def test_an_edit_during_the_run_is_kept(cli, project, ending_in):
     assert "build/run" in cli("run").out
     assert (project / NOTEBOOK).read_text().endswith("  ")
     assert (project / "build/run" / NOTEBOOK).exists()
+
+
+def test_the_run_is_saved_whatever_happens_to_the_export(cli, project, ending_in, monkeypatch):
+    ending_in("print('last')")
+    monkeypatch.setattr("nerlab.submission.project.to_html", lambda notebook: 1 / 0)
+    assert "is saved, but it could not be exported" in cli("run").err
+    assert "answer 2" in (project / NOTEBOOK).read_text()

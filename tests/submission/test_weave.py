@@ -13,8 +13,20 @@ from nerlab.submission.weave import weave
 def test_each_module_goes_in_once_after_what_it_needs(project):
     base, top, story, _ = (cell.source for cell in code_cells(weave(project)))
     assert base == f"{PLUMBING} The base.\n\nimport os\n\nONE = len(os.sep)"
-    assert top == "# The top.\n\n# Twice one.\ndef two():\n    return 2 * ONE"
+    assert top == "# Twice one.\ndef two():\n    return 2 * ONE"
     assert "import" not in story
+
+
+def test_later_imports_are_merged_in_the_import_cell(project):
+    later = (
+        "import numpy as np\nfrom re import sub\n\n# %%\nfrom re import match\nimport ast\nx = 1"
+    )
+    (project / "notebook/ch2.py").write_text(f'# %% tags=["imports"]\n# Here.\n\n# %%\n{later}\n')
+    imports, last = (cell.source for cell in code_cells(weave(project))[-2:])
+    assert (imports, last) == (
+        "import ast\nfrom re import match, sub\n\nimport numpy as np",
+        "x = 1",
+    )
 
 
 @pytest.mark.parametrize(

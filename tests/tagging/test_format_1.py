@@ -15,13 +15,16 @@ STORED = json.loads((FOLDER / "expected.json").read_text(encoding="utf-8"))
 
 
 @pytest.mark.parametrize("kind", STORED["answers"])
-def test_a_stored_model_gives_its_stored_answers(kind, request, monkeypatch):
+def test_a_stored_model_gives_its_stored_answers(kind, request, monkeypatch, tmp_path):
     if kind == "token":
         request.getfixturevalue("real_data")
     if kind == "transformer":
-        network = pytest.importorskip("nerlab.transformer.network")
+        network = pytest.importorskip("nerlab.models.transformer.network")
         monkeypatch.setattr(network, "has_bfloat16", lambda: False)  # the same on any hardware
     text = STORED["text"] + (f"\n{STORED['tweets']}" if kind == "tweets" else "")
-    found, expected = nerlab.load(FOLDER / f"{kind}.model")(text), STORED["answers"][kind]
+    tagger = nerlab.load(FOLDER / f"{kind}.model")
+    found, expected = tagger(text), STORED["answers"][kind]
+    tagger.save(tmp_path / "again.model")
+    assert nerlab.load(tmp_path / "again.model")(text) == found
     assert [list(entity[:4]) for entity in found] == [entity[:4] for entity in expected] != []
     assert [e.confidence for e in found] == pytest.approx([e[4] for e in expected], abs=1e-3)

@@ -4,22 +4,25 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 from nerlab.cli import commands
-from nerlab.tagging.kinds import DEFAULT_BASE, DEFAULT_EPOCHS, KINDS
+from nerlab.models.registry import TRAINABLE_KINDS
 
 
 def seed(text: str) -> int:
+    """Read a seed from the command line."""
     if not 0 <= int(text) < 2**30:
         raise ValueError
     return int(text)
 
 
 def jobs(text: str) -> int:
+    """Read a number of processes from the command line."""
     if not 1 <= int(text) <= 1024:
         raise ValueError
     return int(text)
 
 
 def build_parser() -> ArgumentParser:
+    """Describe every command and its arguments."""
     parser = ArgumentParser(prog="nerlab", description="Named entity recognition for English.")
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
 
@@ -41,13 +44,16 @@ def build_parser() -> ArgumentParser:
     train = command("train", "fit a model to a CoNLL file, with any labels")
     train.add_argument("file", type=Path)
     train.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL")
-    train.add_argument("--model", choices=KINDS, default="crf", help="the kind; default: crf")
+    train.add_argument(
+        "--model", choices=TRAINABLE_KINDS, default="crf", help="the kind; default: crf"
+    )
     train.add_argument("--valid", type=Path, help="default: try on a held-out tenth first")
     train.add_argument("--seed", type=seed, default=0)
     train.add_argument(
-        "--base", help=f"for the transformer: a hub name or a folder; default: {DEFAULT_BASE}"
+        "--base",
+        help="for the transformer: a hub name or a folder; default: FacebookAI/roberta-base",
     )
-    train.add_argument("--epochs", type=int, help=f"for the transformer; default: {DEFAULT_EPOCHS}")
+    train.add_argument("--epochs", type=int, help="for the transformer; default: 4")
 
     evaluate = command("evaluate", "score a model, or a file of answers, against a CoNLL file")
     evaluate.add_argument("gold", type=Path)
@@ -71,11 +77,10 @@ def build_parser() -> ArgumentParser:
     tweets.add_argument(
         "--seeds", type=int, choices=range(1, 11), default=2, metavar="1..10", help="default: 2"
     )
-    for learner in (train, tweets):
-        learner.add_argument(
+    for network in (train, tweets):
+        network.add_argument(
             "--vectors",
-            default="glove-wiki-gigaword-50",
-            help="for the window and tweet models: a gensim.downloader model, or a file",
+            help="for window and tweet models: a gensim.downloader name or file; default: GloVe",
         )
 
     run = command("run", "execute the notebook as it stands, then export it")

@@ -11,7 +11,7 @@ from nerlab.errors import DataUnavailable, InputError
 
 
 def score_lines(scores: dict[str, Any]) -> str:
-    """What `span_scores` returned, as a table in percent."""
+    """Return what `span_scores` returned, as a table in percent."""
     rows = [*scores["types"].items(), ("all types", scores)]
     width = max(len(name) for name, _ in rows)
     lines = [f"{'':{width}}  precision  recall      F1  entities"]
@@ -21,40 +21,53 @@ def score_lines(scores: dict[str, Any]) -> str:
     return "\n".join(lines)
 
 
-def tag(args: Namespace) -> None:
-    from nerlab.tagging.filtering import tag_files
-    from nerlab.tagging.tagger import load
+def write_out(output: bytes) -> None:
+    """Write all of it to standard output, which takes only a part at a time if it is unbuffered."""
+    rest = memoryview(output)
+    while rest:
+        rest = rest[sys.stdout.buffer.write(rest) or 0 :]
+    sys.stdout.buffer.flush()
 
-    terminal = sys.stdout.isatty()
-    form = args.format or ("text" if terminal else "jsonl")
-    if form == "text" and terminal and not os.getenv("NO_COLOR"):
-        form = "colour"
-    tagger = load(args.model)
-    workers = args.jobs or (1 if tagger.uses_all_cores and not args.scheduler else -1)
-    for output in tag_files(tagger, args.files or ["-"], form, args.lines, workers):
-        sys.stdout.buffer.write(output)
-        sys.stdout.buffer.flush()
+
+def tag(args: Namespace) -> None:
+    from nerlab.inference.tag_files import Layout, tag_files
+    from nerlab.inference.tagger import load
+
+    terminal, tagger = sys.stdout.isatty(), load(args.model)
+    layout = Layout(
+        args.format or ("text" if terminal else "jsonl"),
+        by_line=args.lines or tagger.model.by_line,
+        in_terminal=terminal,
+        coloured=terminal and not os.getenv("NO_COLOR"),
+    )
+    workers = args.jobs or (1 if tagger.model.uses_all_cores and not args.scheduler else -1)
+    for output in tag_files(tagger, args.files or ["-"], layout, workers):
+        write_out(output)
 
 
 def train(args: Namespace) -> str:
     from nerlab.corpus.conll import read_conll, rows_to_documents
     from nerlab.corpus.conll_rows import conll_rows
-    from nerlab.tagging import training
-    from nerlab.tagging.model_file import check_model_target
+    from nerlab.models.model_file import MODEL_FILE
+    from nerlab.models.registry import model_class
+    from nerlab.training import training
 
-    check_model_target(args.output)
-    documents = rows_to_documents(conll_rows(args.file, training.most_tokens(args.model)))
+    MODEL_FILE.check(args.output)
+    limit, known = model_class(args.model).max_training_tokens, training.option_names(args.model)
+    given = {name: getattr(args, name) for name in ("seed", "base", "epochs", "vectors")}
+    options = {name: value for name, value in given.items() if value is not None}
+    if unknown := sorted(options.keys() - known):
+        raise InputError(f"--{unknown[0]} does not apply to --model {args.model}")
+    if "checkpoint" in known:
+        options["checkpoint"] = args.output
+    documents = rows_to_documents(conll_rows(args.file, limit))
     valid = args.valid and read_conll(args.valid)
-    options = {name: v for name in ("base", "epochs") if (v := getattr(args, name)) is not None}
-    if options and args.model != "transformer":
-        raise InputError(f"--{next(iter(options))} is only for --model transformer")
-    options |= {"seed": args.seed, "vectors": args.vectors, "checkpoint": args.output}
     tagger = training.train(documents, valid, args.model, progress=True, **options)
     tagger.save(args.output)
     scores = "Too few sentences for a validation score, or for calibrated confidences."
     if tagger.validation:
-        part = "each quarter in turn" if args.model == "tweets" else "a held-out tenth"
-        judge = "the model, which" if args.model == "transformer" else "a trial model that"
+        part = "each quarter in turn" if tagger.model.cross_validates else "a held-out tenth"
+        judge = "a trial model that" if tagger.model.refits else "the model, which"
         where = args.valid or f"{part}, by {judge} did not see it"
         scores = f"Validation on {where}:\n{score_lines(tagger.validation)}"
     return f"{scores}\nWrote {args.output}."
@@ -62,7 +75,7 @@ def train(args: Namespace) -> str:
 
 def evaluate(args: Namespace) -> str:
     from nerlab.evaluation.counts import span_scores
-    from nerlab.tagging.judging import gather_answers, write_report
+    from nerlab.inference.evaluate import gather_answers, write_report
 
     answers = gather_answers(args.gold, args.predicted, args.model, args.paired)
     if args.report or args.train or args.corrected:
@@ -81,15 +94,16 @@ def experiment(args: Namespace) -> str:
 
 def tweets(args: Namespace) -> str:
     from nerlab.experiments.tweet_study import run_study
+    from nerlab.resources.vectors import DEFAULT_VECTORS
 
-    return run_study(args.output, args.seeds, args.vectors)
+    return run_study(args.output, args.seeds, args.vectors or DEFAULT_VECTORS)
 
 
 def bundle(args: Namespace) -> str:
-    from nerlab.distilling.bundling import build_bundled
-    from nerlab.tagging.model_file import check_model_target
+    from nerlab.models.model_file import MODEL_FILE
+    from nerlab.training.bundling import build_bundled
 
-    check_model_target(args.output)
+    MODEL_FILE.check(args.output, [args.teacher])
     tagger = build_bundled(args.seed, args.teacher)
     tagger.save(args.output)
     return f"Validation:\n{score_lines(tagger.validation or {})}\nWrote {args.output}."
@@ -117,7 +131,11 @@ def run(args: Namespace) -> str:
 def submit(args: Namespace) -> str:
     from nerlab.submission.handin import write_handin
 
-    return f"Wrote {write_handin(args.notebook, args.student_id, args.colab_link, Path())}."
+    path, contradicted = write_handin(args.notebook, args.student_id, args.colab_link, Path())
+    warning = (
+        ["Your run contradicts these claims of My Report; revise them:"] if contradicted else []
+    )
+    return "\n".join([*warning, *(f"- {claim}" for claim in contradicted), f"Wrote {path}."])
 
 
 def stats(args: Namespace) -> str:
@@ -133,16 +151,12 @@ def stats(args: Namespace) -> str:
 
 
 def gazetteer(args: Namespace) -> str:
-    from joblib import effective_n_jobs
+    from nerlab.gazetteer.building import build_gazetteer
+    from nerlab.outputs import OutputKind
 
-    from nerlab.files import check_writable, replacing
-    from nerlab.gazetteer.harvest import harvest_phrases
-    from nerlab.gazetteer.rules import sift_phrases
-
-    check_writable(args.output)
+    names_file = OutputKind("a gazetteer")
+    names_file.check(args.output, [args.folder])
     folder = args.folder.absolute() if args.scheduler else args.folder
-    harvest = harvest_phrases(folder, effective_n_jobs(args.jobs or -1))
-    names, _ = sift_phrases(harvest.phrases)
-    with replacing(args.output) as draft:
-        draft.write_bytes("".join(f"{name}\n" for name in names).encode())
-    return f"Wrote {len(names):,} names from {harvest.pages:,} pages to {args.output}."
+    names, pages = build_gazetteer(folder, args.jobs or -1)
+    names_file.write(args.output, "".join(f"{name}\n" for name in names).encode())
+    return f"Wrote {len(names):,} names from {pages:,} pages to {args.output}."

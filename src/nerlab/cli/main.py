@@ -6,11 +6,12 @@ import signal
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
+from concurrent.futures import BrokenExecutor
 
 from nerlab.cli import commands
 from nerlab.cli.arguments import build_parser
 from nerlab.cluster import on_cluster
-from nerlab.errors import InputError, worker_deaths_explained
+from nerlab.errors import InputError
 
 EXTRA_OF = dict.fromkeys(["dask", "distributed"], "cluster") | dict.fromkeys(
     ["safetensors", "tokenizers", "torch", "transformers"], "transformer"
@@ -18,6 +19,7 @@ EXTRA_OF = dict.fromkeys(["dask", "distributed"], "cluster") | dict.fromkeys(
 
 
 def install_advice(module: str, args: Namespace) -> str:
+    """Say which extra brings a missing module."""
     for_notebook = args.command in (commands.run, commands.weave, commands.submit)
     extra = "notebook" if for_notebook else EXTRA_OF.get(module, "baselines")
     if args.command is commands.bundle:
@@ -34,16 +36,17 @@ def drop_unwritable_output() -> None:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command, and return its exit status."""
     args = build_parser().parse_args(argv)
     gc.set_threshold(200_000)  # importing and reading make many objects, and hardly any cycles
     # `kill` is taken as Ctrl-C, so that workers stop and drafts are removed.
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        with on_cluster(args.scheduler), worker_deaths_explained():
+        with on_cluster(args.scheduler):
             answer = args.command(args)
         if answer is not None:
-            encoding = sys.stdout.encoding  # a narrow one must not lose the whole answer
-            print(answer.encode(encoding, "replace").decode(encoding), flush=True)
+            # A narrow encoding must not lose the whole answer.
+            commands.write_out(f"{answer}\n".encode(sys.stdout.encoding, "replace"))
         return 0
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         drop_unwritable_output()
@@ -53,6 +56,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except OSError as error:
         drop_unwritable_output()
         message = f"{error.filename2 or error.filename or 'error'}: {error.strerror or error}"
+    except BrokenExecutor:
+        message = "a worker was killed, most likely for lack of memory; use fewer"
     except MemoryError:
         message = "out of memory"
     except ModuleNotFoundError as error:

@@ -20,12 +20,12 @@ NEW_DOCUMENT = ("-DOCSTART-",)
 
 
 def is_token_row(row: Row) -> bool:
-    """Is this row a token, and not the gap between sentences or documents?"""
+    """Tell whether a row is a token, and not the gap between sentences or documents."""
     return bool(row) and row[0].upper() != NEW_DOCUMENT[0]
 
 
 def conll_rows(path: Path, most_tokens: int | None = None) -> list[Row]:
-    """A checked row for each line. Most lines recur, and each is split and checked only once."""
+    """Return a checked row for each line. Most lines recur, and each is split only once."""
     with path.open("rb") as file:
         data = file.read(MAX_CONLL_BYTES + 1)  # a pipe has no size to ask for
     if len(data) > MAX_CONLL_BYTES:
@@ -64,7 +64,7 @@ def checked_rows(path: Path, rows: list[Row]) -> list[Row]:
 
 
 def tag_spellings(cells: Iterable[str]) -> dict[str, str]:
-    """The tag that each proper cell means. `b-per` is `B-PER`; a new type stays as first spelt."""
+    """Map each proper cell to its tag. `b-per` is `B-PER`; a new type stays as first spelt."""
     distinct, tags = dict.fromkeys(cells), {}
     upper = {cell.upper() for cell in distinct}
     bare = "O" in upper and not any(cell[1:2] == "-" for cell in upper)  # IO: `PER` for `I-PER`

@@ -1,6 +1,5 @@
 """A corpus as a few long arrays, so that a feature is computed for all tokens at once."""
 
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import chain, count
@@ -8,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nerlab.corpus.spelling import strip_accents
 from nerlab.corpus.types import Array, Document, sentences_of
 
 CONTEXT_TOKENS = 1500  # a longer document is read as several; CoNLL's longest has 1,335
@@ -27,28 +27,27 @@ class FlatText(NamedTuple):
 
     @property
     def bounds(self) -> Array:
-        """The first token of each sentence, and then the number of tokens."""
+        """Return the first token of each sentence, and then the number of tokens."""
         return np.flatnonzero(np.diff(self.sentence, prepend=-1, append=-1))
 
 
 def plain_spelling(word: str) -> str:
-    """A word as the newswire of 1996 would have it: `Müller` is `Muller`, and `’s` is `'s`."""
+    """Spell a word as the newswire of 1996 would: `Müller` is `Muller`, and `’s` is `'s`."""
     if word.isascii():
         return word
-    letters = unicodedata.normalize("NFKD" if word[0].isalnum() else "NFD", word)
-    bare = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    bare = strip_accents(word, "NFKD" if word[0].isalnum() else "NFD")  # NFKD would spell out `™`
     return (bare.translate(PLAIN_MARKS) or word).encode(errors="replace").decode()
 
 
 def number_distinct(items: Iterable[str]) -> tuple[list[str], Array]:
-    """The distinct items, and each item's place among them."""
+    """Return the distinct items, and each item's place among them."""
     numbers = defaultdict[str, int](count().__next__)
     places = np.fromiter(map(numbers.__getitem__, items), np.int32)
     return list(numbers), places
 
 
 def owners(lengths: list[int] | Array) -> Array:
-    """Which group each item is in, from the groups' lengths: [2, 1] gives [0, 0, 1]."""
+    """Return each item's group, from the groups' lengths: [2, 1] gives [0, 0, 1]."""
     return np.repeat(np.arange(len(lengths)), np.asarray(lengths, np.intp))
 
 
@@ -65,3 +64,18 @@ def flatten(documents: list[Document]) -> FlatText:
     sentence = owners(list(map(len, sentences)))
     plain = list(map(plain_spelling, words))
     return FlatText(plain, word, sentence, np.cumsum(opens, dtype=np.intp)[sentence] - 1)
+
+
+def ranges(start: Array, end: Array) -> tuple[Array, Array]:
+    """List all the indices from each start up to its end: the range's number, and the index."""
+    owner = owners(end - start)
+    return owner, np.arange(len(owner)) + (end - np.cumsum(end - start))[owner]
+
+
+def part_of(text: FlatText, tokens: Array, lower: bool = False) -> FlatText:
+    """Keep only these tokens, which must be whole sentences; in lower case if that is asked for."""
+    used = np.bincount(text.word[tokens], minlength=len(text.words)) > 0
+    words = np.array(text.words, object)[used].tolist()
+    word = (np.cumsum(used) - 1)[text.word[tokens]]
+    spelt = list(map(str.lower, words)) if lower else words
+    return FlatText(spelt, word, text.sentence[tokens], text.document[tokens])

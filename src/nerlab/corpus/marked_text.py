@@ -14,7 +14,9 @@ COLOURS = (
     (36, "#c8f0ee"),
     (31, "#ffd3d0"),
 )
-CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # a terminal would obey these
+CONTROL = re.compile(
+    r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]|\r(?!\n)"
+)  # a terminal would obey these
 
 
 class TextEntity(NamedTuple):
@@ -28,7 +30,7 @@ class TextEntity(NamedTuple):
 
 
 def colour(label: str) -> tuple[int, str]:
-    """A label's colour, for a terminal and for a page; the same in every run."""
+    """Return a label's colour, for a terminal and for a page; the same in every run."""
     usual = ("PER", "ORG", "LOC", "MISC")
     return COLOURS[usual.index(label) if label in usual else crc32(label.encode()) % len(COLOURS)]
 
@@ -43,7 +45,7 @@ class Entities(list[TextEntity]):
         self.source = source
 
     def marked(self, plain: Callable[[str], str], mark: Callable[[TextEntity], str]) -> str:
-        """The source, with `mark` applied to the entities and `plain` to all between them."""
+        """Return the source, with `mark` applied to the entities and `plain` to the rest."""
         parts, done = [], 0
         for entity in sorted(self):
             parts += [plain(self.source[done : entity.start]), mark(entity)]
@@ -51,7 +53,7 @@ class Entities(list[TextEntity]):
         return "".join([*parts, plain(self.source[done:])])
 
     def to_html(self) -> str:
-        """The source with its entities highlighted; all of it is escaped."""
+        """Return the source with its entities highlighted; all of it is escaped."""
 
         def mark(entity: TextEntity) -> str:
             style = f"background:{colour(entity.label)[1]};color:#111;padding:0 .25em"
@@ -62,15 +64,15 @@ class Entities(list[TextEntity]):
             )
 
         body = self.marked(html.escape, mark)
-        return f'<p style="white-space:pre-wrap;line-height:1.7">{body}</p>'
+        return f'<p style="white-space:pre-wrap;overflow-wrap:anywhere;line-height:1.7">{body}</p>'
 
     _repr_html_ = to_html
 
-    def to_terminal(self, coloured: bool) -> str:
-        """The source with its entities as `[Peru LOC]`."""
+    def to_text(self, in_terminal: bool = False, coloured: bool = False) -> str:
+        """Return the source with its entities as `[Peru LOC]`; a terminal gets no control codes."""
 
         def plain(text: str) -> str:
-            return CONTROL.sub("\ufffd", text)
+            return CONTROL.sub("\ufffd", text) if in_terminal else text
 
         def mark(entity: TextEntity) -> str:
             text = plain(f"[{entity.text} {entity.label}]")

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from nerlab.corpus.flat import FlatText, number_distinct, owners, plain_spelling
-from nerlab.corpus.lines import logical_lines
-from nerlab.corpus.tokens import spaced_tokens
+from nerlab.corpus.lines import sentence_breaks
+from nerlab.corpus.tokens import rejoined, spaced_tokens
 from nerlab.corpus.types import Array
 
 PASSAGE_CHARACTERS = 8000  # how far a model looks for other mentions: a long news story
@@ -31,12 +31,12 @@ class Segmented(NamedTuple):
 
 
 def after(flags: Array) -> Array:
-    """True for the tokens that follow a flagged one."""
+    """Flag the tokens that follow a flagged one."""
     return np.concatenate([[False], flags[:-1]])[: len(flags)]
 
 
 def sentence_openings(words: list[str], word: Array, attached: Array) -> Array:
-    """Which tokens begin a sentence, going by punctuation alone."""
+    """Flag the tokens that begin a sentence, going by punctuation alone."""
     role = np.fromiter(map(ROLES.get, words, repeat(OTHER)), np.int8)[word]
     small = np.fromiter(map(str.islower, words), bool)[word]
     abbreviation = np.fromiter(map(str.endswith, words, repeat(".")), bool)[word]
@@ -49,7 +49,7 @@ def sentence_openings(words: list[str], word: Array, attached: Array) -> Array:
 
 
 def locate(by_text: list[list[str]]) -> tuple[Segmented, Array]:
-    """Spaced tokens laid flat, with each text as one sentence; and where their spaces begin."""
+    """Lay spaced tokens flat, a sentence for each text; also return where their spaces begin."""
     spaced, number = number_distinct(chain.from_iterable(by_text))
     bare = list(map(str.lstrip, spaced))
     distinct, word_of = number_distinct(bare)
@@ -57,12 +57,14 @@ def locate(by_text: list[list[str]]) -> tuple[Segmented, Array]:
     spaced_length, length = (np.fromiter(map(len, t), np.intp)[number] for t in (spaced, bare))
     reach = np.concatenate([[0], np.cumsum(spaced_length)])  # with all tokens laid end to end
     end = reach[1:] - reach[np.searchsorted(document, np.arange(len(by_text)))][document]
-    flat = FlatText(list(map(plain_spelling, distinct)), word_of[number], document, document)
+    flat = FlatText(
+        [plain_spelling(rejoined(word)) for word in distinct], word_of[number], document, document
+    )
     return Segmented(flat, end - length, end), end - spaced_length
 
 
 def line_openings(tokens: Segmented, starts: list[list[int]]) -> Array:
-    """Which tokens are the first at or after one of their text's `starts`."""
+    """Flag the tokens that are the first at or after one of their text's `starts`."""
     place = (tokens.flat.document << 32) + tokens.end
     wanted = (owners(list(map(len, starts))) << 32) + np.fromiter(chain(*starts), np.intp)
     opens = np.zeros(len(place) + 1, bool)
@@ -71,6 +73,7 @@ def line_openings(tokens: Segmented, starts: list[list[int]]) -> Array:
 
 
 def in_sentences(tokens: Segmented, opens: Array) -> Segmented:
+    """Number the tokens' sentences, given flags for the tokens that begin one."""
     return tokens._replace(flat=tokens.flat._replace(sentence=np.cumsum(opens) - 1))
 
 
@@ -78,6 +81,5 @@ def segment(texts: Sequence[str]) -> Segmented:
     """Cut all the texts at once."""
     tokens, space_start = locate(list(map(spaced_tokens, texts)))
     attached = (space_start == tokens.start) & (tokens.start > 0)
-    lines = [[0] if t.isprintable() else [start for start, _ in logical_lines(t)] for t in texts]
     opens = sentence_openings(tokens.flat.words, tokens.flat.word, attached)
-    return in_sentences(tokens, opens | line_openings(tokens, lines))
+    return in_sentences(tokens, opens | line_openings(tokens, list(map(sentence_breaks, texts))))

@@ -6,7 +6,7 @@ from nerlab.corpus.types import Document, sentences_of
 
 
 def corpus_counts(documents: list[Document]) -> dict[str, int]:
-    """How many documents, sentences, tokens and entities there are."""
+    """Count the documents, sentences, tokens and entities."""
     sentences = sentences_of(documents)
     return {
         "documents": len(documents),
@@ -19,6 +19,6 @@ def corpus_counts(documents: list[Document]) -> dict[str, int]:
 
 
 def entity_counts(documents: list[Document]) -> dict[str, int]:
-    """How many entities there are of each type."""
+    """Count the entities of each type."""
     labels = Counter(e.label for sentence in sentences_of(documents) for e in sentence.entities)
     return dict(sorted(labels.items()))

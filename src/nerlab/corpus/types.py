@@ -25,7 +25,7 @@ class Sentence(NamedTuple):
     entities: tuple[Entity, ...] = ()
 
     def text(self, entity: Entity) -> str:
-        """The words that an entity covers."""
+        """Return the words that an entity covers."""
         return " ".join(self.words[entity.start : entity.end])
 
 
@@ -34,5 +34,5 @@ Prediction = list[list[Entity]]  # what a model finds: one list of entities for 
 
 
 def sentences_of(documents: Iterable[Document]) -> list[Sentence]:
-    """All the sentences of some documents, in order."""
+    """List all the sentences of some documents, in order."""
     return [sentence for document in documents for sentence in document]

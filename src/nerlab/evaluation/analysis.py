@@ -1,24 +1,18 @@
 """The error analysis: tables that say where any tagger's entities go wrong."""
 
+from collections import Counter
 from typing import Any
 
 import pandas as pd
 
 from nerlab.corpus.schemes import entities_to_tags
-from nerlab.corpus.types import Array, Document, Entity, Prediction, sentences_of
-from nerlab.evaluation.counts import span_scores
-from nerlab.evaluation.mistakes import outcome
-from nerlab.evaluation.novelty import novelty_scores
-from nerlab.evaluation.significance import f1_interval
+from nerlab.corpus.types import Array, Document, Prediction, sentences_of
+from nerlab.evaluation.counts import f1_score, novelty_scores, span_scores
+from nerlab.evaluation.mistakes import outcome, overlap
+from nerlab.evaluation.significance import paired_bootstrap
 
-NO_ENTITY = "(none)"
 MISTAKE_KINDS = ("wrong type", "wrong boundary", "missed", "spurious")
 SCORE_COLUMNS = ["precision", "recall", "f1", "support"]
-
-
-def overlap(one: Entity, other: Entity) -> bool:
-    """Do they share a token?"""
-    return one.start < other.end and other.start < one.end
 
 
 MATCHES = {
@@ -30,18 +24,18 @@ MATCHES = {
 
 
 def match_table(documents: list[Document], found: Prediction) -> pd.DataFrame:
-    """The scores under more and more lenient ideas of a match."""
+    """Return the scores under more and more lenient ideas of a match."""
     pairs, rows = list(zip(sentences_of(documents), found, strict=True)), []
     for name, match in MATCHES.items():
         right = [any(match(t, f) for t in s.entities) for s, answer in pairs for f in answer]
         caught = [any(match(t, f) for f in answer) for s, answer in pairs for t in s.entities]
         precision, recall = (sum(flags) / max(len(flags), 1) for flags in (right, caught))
-        rows.append((name, precision, recall, 2 * precision * recall / (precision + recall or 1)))
+        rows.append((name, precision, recall, f1_score(precision, recall)))
     return pd.DataFrame(rows, columns=["match", "precision", "recall", "f1"])
 
 
 def entity_events(documents: list[Document], found: Prediction) -> pd.DataFrame:
-    """A row for each true entity, and for each predicted one that touches no true one."""
+    """Make a row for each true entity, and for each predicted one that touches no true one."""
     rows = []
     for index, (sentence, answer) in enumerate(zip(sentences_of(documents), found, strict=True)):
         rows += [(index, entity, outcome(entity, answer)) for entity in sentence.entities]
@@ -52,19 +46,50 @@ def entity_events(documents: list[Document], found: Prediction) -> pd.DataFrame:
 
 
 def confusion_table(documents: list[Document], found: Prediction) -> pd.DataFrame:
-    """True types down, predicted across. A span that only one side has counts under `(none)`."""
-    pairs = []
+    """Count what became of each true type, and the spurious answers, as the kinds of mistake do."""
+    counts = Counter[tuple[str, str]]()
     for sentence, answer in zip(sentences_of(documents), found, strict=True):
-        true, said = ({e[:2]: e.label for e in side} for side in (sentence.entities, answer))
-        pairs += [(true.get(span, NO_ENTITY), said.get(span, NO_ENTITY)) for span in true | said]
-    labels = [*sorted({label for pair in pairs for label in pair} - {NO_ENTITY}), NO_ENTITY]
-    counts = pd.Series(pairs, dtype=object).value_counts().to_dict()
-    rows = [[true, *(counts.get((true, said), 0) for said in labels)] for true in labels]
-    return pd.DataFrame(rows, columns=["true \\ predicted", *labels])
+        said = {entity[:2]: entity.label for entity in answer}
+        counts.update((e.label, said.get(e[:2]) or outcome(e, answer)) for e in sentence.entities)
+        counts.update(
+            ("spurious", e.label) for e in answer if outcome(e, sentence.entities) == "missed"
+        )
+    labels = sorted({label for pair in counts for label in pair} - {*MISTAKE_KINDS})
+    columns = [*labels, "wrong boundary", "missed"]
+    rows = [[true, *(counts[true, said] for said in columns)] for true in labels]
+    rows.append(["spurious", *(counts["spurious", said] for said in labels), "-", "-"])
+    return pd.DataFrame(rows, columns=["true \\ answer", *columns], dtype=object)
+
+
+def largest_confusions(documents: list[Document], found: Prediction) -> list[dict[str, Any]]:
+    """List the five commonest pairs of a true type and another one given to the same span."""
+    pairs = Counter(
+        (true.label, said.label)
+        for sentence, answer in zip(sentences_of(documents), found, strict=True)
+        for true in sentence.entities
+        for said in answer
+        if true[:2] == said[:2] and true.label != said.label
+    )
+    return [
+        {
+            "true": true,
+            "answer": said,
+            "entities": count,
+            "share_of_wrong_types": count / pairs.total(),
+        }
+        for (true, said), count in pairs.most_common(5)
+    ]
+
+
+def f1_interval(documents: list[Document], found: Prediction) -> dict[str, float]:
+    """Return a model's F1 with its 95% interval: its gain over a model that finds nothing."""
+    over_nothing = paired_bootstrap(documents, [[] for _ in found], found, seed=0)
+    names = {"f1": "gain", "f1_from": "low", "f1_to": "high"}
+    return {name: over_nothing[key] for name, key in names.items()}
 
 
 def token_accuracy(documents: list[Document], found: Prediction, with_outside: bool) -> float:
-    """The share of right BIO tags, among all tokens or among those that are in a true entity."""
+    """Return the share of right BIO tags, among all tokens or those in a true entity."""
     tags = [
         pair
         for sentence, answer in zip(sentences_of(documents), found, strict=True)
@@ -80,7 +105,7 @@ def token_accuracy(documents: list[Document], found: Prediction, with_outside: b
 def error_analysis(
     documents: list[Document], found: Prediction, known: Array | None, mended: list[Document] | None
 ) -> dict[str, pd.DataFrame]:
-    """Every table, by its caption. `known` has the training set's names, `mended` better labels."""
+    """Return every table by caption. `known` has training's names, `mended` better labels."""
     scores, kinds = span_scores(documents, found), entity_events(documents, found).kind
     by_type = scores["types"] | {"micro mean": scores, "macro mean": scores | scores["macro"]}
     labellings = {"as given": documents} | ({"corrected": mended} if mended else {})
@@ -90,11 +115,15 @@ def error_analysis(
             {"type": name} | {c: row[c] for c in SCORE_COLUMNS} for name, row in by_type.items()
         ],
         "F1 with its 95% bootstrap interval": [
-            {"labels": name} | f1_interval(truth, found, 0) for name, truth in labellings.items()
+            {"labels": name} | f1_interval(truth, found) for name, truth in labellings.items()
         ],
         "Exact against partial matches": match_table(documents, found),
         "Kinds of mistake": [{kind: int((kinds == kind).sum()) for kind in MISTAKE_KINDS}],
-        "Confusion of types": confusion_table(documents, found),
+        "The largest confusions": largest_confusions(documents, found),
+        "Confusion of types: a row for each true type, and one for answers that overlap no true "
+        "entity; a type's column counts answers with exactly the true span": confusion_table(
+            documents, found
+        ),
         "Seen against unseen names": [
             {"names": name} | {c: row[c] for c in SCORE_COLUMNS} for name, row in novelty.items()
         ],

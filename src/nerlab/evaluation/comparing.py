@@ -13,7 +13,7 @@ Rows = list[Row]
 
 
 def token_lines(rows: Rows) -> Iterator[tuple[int, str]]:
-    """Each token and each end of a sentence, in words, with its line."""
+    """Describe each token and each end of a sentence, with its line."""
     for line, (row, following) in enumerate(zip(rows, [*rows[1:], ()], strict=True), 1):
         if is_token_row(row):
             yield line, repr(row[0])
@@ -24,7 +24,7 @@ def token_lines(rows: Rows) -> Iterator[tuple[int, str]]:
 def aligned_documents(
     gold: Path, gold_rows: Rows, gold_documents: list[Document], other: Path
 ) -> list[Document]:
-    """The documents of a file that must have the same tokens and sentences as the gold one."""
+    """Read a file that must have the same tokens and sentences as the gold one."""
     documents = rows_to_documents(rows := conll_rows(other))
     words, gold_words = ([s.words for s in sentences_of(d)] for d in (documents, gold_documents))
     if words == gold_words:
@@ -39,6 +39,7 @@ def aligned_documents(
 
 
 def answers(documents: list[Document]) -> Prediction:
+    """Return the documents' own entities, as if a model had found them."""
     return [list(sentence.entities) for sentence in sentences_of(documents)]
 
 
@@ -49,13 +50,13 @@ def respelt(found: Prediction, documents: list[Document]) -> Prediction:
 
 
 def types_in(tokens: Rows, column: int) -> set[str]:
-    """The types that a column's tags name, in lower case."""
+    """Return the types that a column's tags name, in lower case."""
     cells = {row[column].lower() for row in tokens} - {"o"}
     return {cell[2:] if cell[1:2] == "-" else cell for cell in cells}
 
 
 def paired_gold(path: Path, rows: Rows, insist: bool) -> Rows | None:
-    """In conlleval's form, the truth is the last column but one: the rows up to there.
+    """Return the rows up to the truth, if they are in conlleval's form: truth, then answer.
 
     A chunk column looks the same, but shares no type with the entity column after it.
     """

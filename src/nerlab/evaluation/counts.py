@@ -2,16 +2,25 @@
 
 from collections import Counter
 from typing import Any
+from zlib import crc32
 
-from nerlab.corpus.types import Document, Prediction, sentences_of
+import numpy as np
+
+from nerlab.corpus.types import Array, Document, Entity, Prediction, Sentence, sentences_of
+
+
+def f1_score(precision: float, recall: float) -> float:
+    """Return the harmonic mean of precision and recall, or 0 if both are 0."""
+    return 2 * precision * recall / (precision + recall or 1)
 
 
 def ratios(correct: int, predicted: int, true: int) -> dict[str, Any]:
-    """Precision, recall and F1, with 0 where there is nothing to divide by; and the counts."""
+    """Return precision, recall, F1 and the counts; a ratio with nothing to divide by is 0."""
+    precision, recall = correct / max(predicted, 1), correct / max(true, 1)
     return {
-        "precision": correct / max(predicted, 1),
-        "recall": correct / max(true, 1),
-        "f1": 2 * correct / max(predicted + true, 1),
+        "precision": precision,
+        "recall": recall,
+        "f1": f1_score(precision, recall),
         "support": true,
         "predicted": predicted,
         "correct": correct,
@@ -19,7 +28,7 @@ def ratios(correct: int, predicted: int, true: int) -> dict[str, Any]:
 
 
 def span_scores(documents: list[Document], found: Prediction) -> dict[str, Any]:
-    """The scores over all entities, the same for each of the `types`, and their `macro` mean."""
+    """Return the scores over all entities, those of each of the `types`, and their `macro` mean."""
     pairs = list(zip(sentences_of(documents), found, strict=True))
     true = Counter(entity.label for sentence, _ in pairs for entity in sentence.entities)
     predicted = Counter(entity.label for entities in found for entity in entities)
@@ -33,3 +42,30 @@ def span_scores(documents: list[Document], found: Prediction) -> dict[str, Any]:
         "macro": macro,
         "types": types,
     }
+
+
+def name_key(sentence: Sentence, entity: Entity) -> int:
+    """Hash an entity's lower-cased text, so that a model can keep it without the text."""
+    return crc32(sentence.text(entity).lower().encode(errors="replace"))
+
+
+def known_names(train: list[Document]) -> Array:
+    """Return the keys of all the entities in a training set."""
+    keys = {name_key(s, entity) for s in sentences_of(train) for entity in s.entities}
+    return np.array(sorted(keys), np.uint32)
+
+
+def novelty_scores(
+    documents: list[Document], found: Prediction, known: Array
+) -> dict[str, dict[str, float]]:
+    """Score the names that training has seen, and the others, whether true or predicted."""
+    keys, counts = set(known.tolist()), np.zeros((2, 3), int)
+    for sentence, entities in zip(sentences_of(documents), found, strict=True):
+        for entity in {*sentence.entities, *entities}:
+            predicted, true = entity in entities, entity in sentence.entities
+            counts[int(name_key(sentence, entity) not in keys)] += (
+                predicted and true,
+                predicted,
+                true,
+            )
+    return {"seen in training": ratios(*counts[0].tolist()), "unseen": ratios(*counts[1].tolist())}

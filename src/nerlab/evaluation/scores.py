@@ -1,35 +1,35 @@
 """Entity-level scores, from seqeval."""
 
-from collections.abc import Sequence
+from typing import Any
 
-import pandas as pd
 from seqeval.metrics import classification_report
 from seqeval.metrics.sequence_labeling import precision_recall_fscore_support
 
 from nerlab.corpus.schemes import entities_to_tags
-from nerlab.corpus.types import Document, Entity, Prediction, sentences_of
+from nerlab.corpus.types import Document, Prediction, sentences_of
 
 
 def bio_pair(documents: list[Document], found: Prediction) -> list[list[list[str]]]:
-    """The true and the predicted entities as BIO tags: one tag a real token, so no padding."""
-    sentences = sentences_of(documents)
-
-    def as_tags(entities: Sequence[Sequence[Entity]]) -> list[list[str]]:
-        return [entities_to_tags(e, len(s.words)) for s, e in zip(sentences, entities, strict=True)]
-
-    return [as_tags([sentence.entities for sentence in sentences]), as_tags(found)]
+    """Return the true and the predicted entities as BIO tags, one for each real token."""
+    pairs = list(zip(sentences_of(documents), found, strict=True))
+    true = [entities_to_tags(sentence.entities, len(sentence.words)) for sentence, _ in pairs]
+    return [true, [entities_to_tags(entities, len(sentence.words)) for sentence, entities in pairs]]
 
 
 def entity_scores(documents: list[Document], found: Prediction) -> dict[str, float]:
-    """Precision, recall and F1 over all entities, in seqeval's default (conlleval) mode."""
+    """Return precision, recall and F1 over all entities, in seqeval's default (conlleval) mode."""
     precision, recall, f1, _ = precision_recall_fscore_support(
         *bio_pair(documents, found), average="micro", zero_division=0
     )
     return {"precision": float(precision), "recall": float(recall), "f1": float(f1)}
 
 
-def type_report(documents: list[Document], found: Prediction) -> pd.DataFrame:
-    """Seqeval's classification report: the scores for each entity type, and their averages."""
-    report = classification_report(*bio_pair(documents, found), output_dict=True, zero_division=0)
-    table = pd.DataFrame(report).T.rename(columns={"f1-score": "f1"})
-    return table.astype({"support": int}).rename_axis("type").reset_index()
+def print_report(documents: list[Document], found: Prediction) -> list[dict[str, Any]]:
+    """Print seqeval's classification report, and return its rows."""
+    true, predicted = bio_pair(documents, found)
+    print(classification_report(true, predicted, digits=4, zero_division=0))
+    report = classification_report(true, predicted, output_dict=True, zero_division=0)
+    return [
+        {"type": name, "f1": row.pop("f1-score"), **row, "support": int(row["support"])}
+        for name, row in report.items()
+    ]

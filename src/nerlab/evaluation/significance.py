@@ -3,17 +3,16 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from nerlab.corpus.types import Document, Prediction, sentences_of
+from nerlab.corpus.types import Array, Document, Prediction, sentences_of
 
 
-def document_counts(documents: list[Document], found: Prediction) -> NDArray[np.int64]:
-    """For each document, 2 × correct and true + predicted: F1 is the ratio of their sums."""
+def document_counts(documents: list[Document], found: Prediction) -> Array:
+    """Count 2 × correct, and true + predicted, in each document: F1 is the ratio of their sums."""
     # A file with few document marks, or none, is resampled by sentence.
     groups = documents if len(documents) >= 8 else [[s] for s in sentences_of(documents)]
     owners = [(index, sentence) for index, group in enumerate(groups) for sentence in group]
-    counts = np.zeros((len(groups), 2), dtype=np.int64)
+    counts = np.zeros((len(groups), 2), dtype=int)
     for (index, sentence), entities in zip(owners, found, strict=True):
         correct = len(set(sentence.entities) & set(entities))
         counts[index] += 2 * correct, len(sentence.entities) + len(entities)
@@ -23,7 +22,7 @@ def document_counts(documents: list[Document], found: Prediction) -> NDArray[np.
 def paired_bootstrap(
     documents: list[Document], before: Prediction, after: Prediction, seed: int, rounds: int = 2000
 ) -> dict[str, Any]:
-    """The gain in F1 from `before` to `after`, and a 95% interval from redrawing the documents."""
+    """Return the gain in F1 from `before` to `after`, with its 95% interval, `low` to `high`."""
     counts = np.hstack([document_counts(documents, found) for found in (before, after)])
     rng, size = np.random.default_rng(seed), len(counts)
     # A draw says how often each document is taken. Both models get the same draws: "paired".
@@ -34,10 +33,3 @@ def paired_bootstrap(
     low, high = np.percentile(gains[1:], [2.5, 97.5]).tolist()
     verdict = "better" if low > 0 else "worse" if high < 0 else "within noise"
     return {"gain": float(gains[0]), "low": low, "high": high, "verdict": verdict}
-
-
-def f1_interval(documents: list[Document], found: Prediction, seed: int) -> dict[str, float]:
-    """One model's F1 with its 95% interval: its gain over a model that finds nothing."""
-    over_nothing = paired_bootstrap(documents, [[] for _ in found], found, seed)
-    names = {"f1": "gain", "f1_from": "low", "f1_to": "high"}
-    return {name: over_nothing[key] for name, key in names.items()}

@@ -12,29 +12,27 @@ FRACTION_COLUMN = re.compile(r"precision|recall|f1|accuracy|share|coverage|sprea
 
 def cell_text(column: str, value: Any) -> str:
     """Write a value for reading: fractions as percentages, and differences with a sign."""
-    if pd.isna(value):
-        return "-"
     if isinstance(value, float) and FRACTION_COLUMN.search(column):
         return format(100 * value, "+.2f" if column in ("gain", "low", "high") else ".2f")
     if isinstance(value, float):
         return format(value, ",.1f" if column.endswith("seconds") and value >= 1 else ",.2f")
-    return f"{value:,}" if type(value) is int else str(value)
+    return "-" if value is None else f"{value:,}" if type(value) is int else str(value)
 
 
 def table_rows(table: pd.DataFrame) -> list[dict[str, Any]]:
-    """The rows in JSON's types."""
+    """Return the rows in JSON's types."""
     return list(json.loads(table.to_json(orient="records")))
 
 
 def readable(table: pd.DataFrame) -> pd.DataFrame:
-    """The same table as text."""
+    """Return the same table as text."""
+    rows = [[cell_text(*cell) for cell in row.items()] for row in table_rows(table)]
     return pd.DataFrame(
-        [[cell_text(column, value) for column, value in row.items()] for row in table_rows(table)],
-        columns=[column.replace("_", " ").replace("f1", "F1") for column in table.columns],
+        rows, columns=[c.replace("_", " ").replace("f1", "F1") for c in table.columns]
     )
 
 
-def table_html(table: pd.DataFrame, caption: str, css_class: str = "results") -> str:
-    """The table under its caption, with every cell escaped."""
+def table_html(table: pd.DataFrame, caption: str) -> str:
+    """Return the table under its caption, with every cell escaped."""
     grid = readable(table).to_html(index=False, border=0, justify="left")
-    return f'<div class="{css_class}"><p><b>{html.escape(caption)}</b></p>{grid}</div>'
+    return f'<div class="results"><p><b>{html.escape(caption)}</b></p>{grid}</div>'

@@ -1,1 +1,1 @@
-"""Fitting, timing and comparing taggers."""
+"""Sweeps, the tweet study, and their plots."""

@@ -1,74 +1,37 @@
-"""Drawing the plots."""
+"""Drawing the plots that compare kinds of model."""
 
-from collections.abc import Mapping
+from itertools import cycle, product
 
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
-from nerlab.corpus.types import Sentence
-
-COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7")  # distinct to colour-blind readers too
+from nerlab.assignment.plots import COLOURS, new_figure
 
 
-def new_figure(panels: int, height: float) -> Figure:
-    """A figure of the page's width, with panels side by side."""
-    figure = Figure(figsize=(9, height), layout="constrained")
-    for axes in figure.subplots(1, panels, squeeze=False)[0]:
-        axes.spines[["top", "right"]].set_visible(False)
-        axes.grid(alpha=0.25)
-        axes.set_axisbelow(True)
+def plot_windows(table: pd.DataFrame, score: str) -> Figure:
+    """Plot a score against the window's size, with a panel for each task."""
+    figure = new_figure(table.task.nunique(), 3.2)
+    for axes, (task, runs) in zip(figure.axes, table.groupby("task", sort=False), strict=True):
+        for colour, (algorithm, rows) in zip(COLOURS, runs.groupby("algorithm"), strict=False):
+            axes.plot(100 * rows.groupby("window")[score].mean(), color=colour, label=algorithm)
+            axes.scatter(rows.window, 100 * rows[score], color=colour, s=14)
+        axes.set(title=task, xlabel="words on each side", xticks=sorted(set(runs.window)))
+    figure.axes[0].set_ylabel(f"{score.replace('_f1', ' F1')} (%)")
+    figure.axes[0].legend()
     return figure
 
 
-def plot_lengths(sentences: list[Sentence]) -> Figure:
-    """How long the sentences and the entities are."""
-    figure = new_figure(2, 2.6)
-    lengths = {
-        "sentence": [len(sentence.words) for sentence in sentences],
-        "entity": [e.end - e.start for sentence in sentences for e in sentence.entities],
+def plot_tradeoff(table: pd.DataFrame) -> Figure:
+    """Plot each model's F1 against what it costs to train, and against how fast it tags."""
+    figure = new_figure(2, 4.2)
+    costs = {
+        "seconds to train": table.train_seconds,
+        "tokens tagged a second": table.tokens_a_second,
     }
-    for axes, (name, values) in zip(figure.axes, lengths.items(), strict=True):
-        counts = pd.Series(values).value_counts()
-        axes.bar(counts.index, counts.to_numpy(), width=1, color=COLOURS[0])
-        axes.set(xlabel=f"tokens in the {name}", ylabel="count")
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    return figure
-
-
-def plot_ablation(table: pd.DataFrame) -> Figure:
-    """The scores after each added feature, and each step's gain with its interval."""
-    figure = new_figure(2, 5.5)
-    scores, gains = figure.axes
-    rows = range(len(table))
-    for colour, score in zip(COLOURS, ("f1", "precision", "recall"), strict=False):
-        width = 2.2 if score == "f1" else 0.9
-        scores.plot(100 * table[f"valid_{score}"], rows, ".-", color=colour, lw=width, label=score)
-    labels = [f"{step}. {name}" for step, name in zip(table.step, table.feature, strict=True)]
-    scores.set_yticks(rows, labels)
-    scores.set(xlabel="validation score (%)", ylim=(len(table) - 0.5, -0.5))
-    scores.legend(loc="lower left")
-    gains.barh(rows, 100 * table.gain, color=COLOURS[0], alpha=0.6)
-    gains.hlines(rows, 100 * table.low, 100 * table.high, color="black")
-    gains.axvline(0, color="grey", lw=0.8)
-    gains.set(xlabel="gain in F1, with 95% interval", yticks=[], ylim=scores.get_ylim())
-    return figure
-
-
-def plot_learning(groups: Mapping[str, list[list[dict[str, float]]]]) -> Figure:
-    """Training loss and validation F1 by epoch: one line a model, one colour a group."""
-    figure = new_figure(2, 3.6)
-    loss, f1 = figure.axes
-    for index, (name, histories) in enumerate(groups.items()):
-        colour = COLOURS[index % len(COLOURS)]
-        for history in histories:
-            epochs = range(1, len(history) + 1)
-            loss.plot(epochs, [epoch["loss"] for epoch in history], color=colour, lw=1)
-            (line,) = f1.plot(epochs, [100 * e["valid_f1"] for e in history], color=colour, lw=1)
-        line.set_label(name)
-    loss.set(xlabel="epoch", ylabel="training loss per token", ylim=(0, None))
-    f1.set(xlabel="epoch", ylabel="validation F1 (%)")
-    f1.legend(loc="lower right")
-    for axes in figure.axes:
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    for axes, (label, cost) in zip(figure.axes, costs.items(), strict=True):
+        for row, (marker, colour) in zip(table.index, cycle(product("os^D", COLOURS))):
+            point = cost[row], 100 * table.test_f1[row]
+            axes.scatter(*point, s=60, color=colour, marker=marker, label=table.model[row])
+        axes.set(xlabel=label, xscale="log", ylabel="test F1 (%)")
+    figure.legend(handles=figure.axes[0].collections, loc="outside lower center", ncols=3)
     return figure

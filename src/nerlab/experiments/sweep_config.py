@@ -19,20 +19,24 @@ Rule = tuple[str, Callable[[str], Any]]  # what is expected, and how to read it
 
 
 def whole(low: int, high: int) -> Rule:
+    """Make the rule for a whole number in a range."""
     return f"a whole number from {low} to {high}", lambda text: within(int(text), low, high)
 
 
 def number(low: float, high: float) -> Rule:
+    """Make the rule for any number in a range."""
     return f"a number from {low:g} to {high:g}", lambda text: within(float(text), low, high)
 
 
 def within(value: float, low: float, high: float) -> float:
+    """Return a value, or raise ValueError if it is out of range."""
     if not low <= value <= high:
         raise ValueError
     return value
 
 
 def one_of(*names: str, **other_spellings: str) -> Rule:
+    """Make the rule for a choice among names, in any letter case."""
     meanings = {name.lower(): name for name in names} | other_spellings
     return " or ".join(names), lambda text: meanings[text.lower()]
 
@@ -59,7 +63,7 @@ OPTIONAL: dict[str, Rule] = {
 
 
 def read_settings(path: Path) -> dict[str, list[Any]]:
-    """Each key's values. Only the outline is parsed; a value means what its key needs."""
+    """Read each key's values. Only the outline is parsed; a value means what its key needs."""
     if path.stat().st_size > MAX_CONFIG_BYTES:
         raise InputError(f"{path}: larger than the limit of {MAX_CONFIG_BYTES // 1000} kB")
     try:
@@ -86,6 +90,7 @@ def read_settings(path: Path) -> dict[str, list[Any]]:
 
 
 def read_value(where: str, key: str, rule: Rule, node: yaml.Node) -> Any:
+    """Read one value by its key's rule, or say what was expected."""
     expected, read = rule
     text = node.value.strip() if isinstance(node, yaml.ScalarNode) else ""
     try:
@@ -97,7 +102,7 @@ def read_value(where: str, key: str, rule: Rule, node: yaml.Node) -> Any:
 
 
 def read_sweep(path: Path) -> list[dict[str, Any]]:
-    """Every combination of the file's lists."""
+    """List every combination of the file's lists."""
     settings = read_settings(path)
     if (count := math.prod(map(len, settings.values()))) > MAX_RUNS:
         raise InputError(f"{path}: makes {count:,} runs; the limit is {MAX_RUNS:,}")

@@ -2,12 +2,12 @@
 
 import time
 
+from nerlab.assignment.harness import Tagger
 from nerlab.corpus.types import Document, Prediction, sentences_of
-from nerlab.models.tagger import Tagger
 
 
 def timed_prediction(tagger: Tagger, documents: list[Document]) -> tuple[Prediction, float]:
-    """What a tagger finds, and the seconds that it takes once its code is loaded and compiled."""
+    """Return what a tagger finds, and its seconds once its code is loaded and compiled."""
     tagger.predict([sentences_of(documents)[:200]])
     start = time.perf_counter()
     found = tagger.predict(documents)
@@ -15,5 +15,5 @@ def timed_prediction(tagger: Tagger, documents: list[Document]) -> tuple[Predict
 
 
 def kilobits(documents: list[Document]) -> float:
-    """The size of the text in thousands of bits: its tokens in UTF-8, with a space after each."""
+    """Measure the text in thousands of bits: its tokens in UTF-8, with a space after each."""
     return sum(len(word.encode()) + 1 for s in sentences_of(documents) for word in s.words) * 0.008

@@ -1,21 +1,25 @@
 """`nerlab tweets`: every fold and split for some seeds, as tables in a Markdown page."""
 
 import re
+import sys
 from collections import defaultdict
 from pathlib import Path
+from typing import cast
 
 import numpy as np
-from joblib import Parallel, cpu_count, delayed
+from joblib import cpu_count, delayed
 
 from nerlab.corpus.types import Array
 from nerlab.errors import InputError
+from nerlab.evaluation.counts import ratios
 from nerlab.experiments.tweet_trials import FOLDS, Row, fold_rows, split_rows
-from nerlab.files import check_writable, decode, replacing
+from nerlab.files import check_writable, decode, write_file
+from nerlab.models.model_file import bundled_model
+from nerlab.models.tweets.corpora import identity, read_entities, read_stage_data
+from nerlab.models.tweets.features import NewsModel
+from nerlab.models.tweets.resources import prepare_resources
 from nerlab.resources.folder import download_folder
-from nerlab.tagging.tagger import load
-from nerlab.tagging.training import note
-from nerlab.tweets.corpora import identity, read_entities, read_lessons
-from nerlab.tweets.groundwork import lay_groundwork
+from nerlab.workers import worker_pool
 
 TITLES = {
     "pos": "POS tags: accuracy",
@@ -33,13 +37,13 @@ TABLES = re.compile(f"{START}.*?{END}", re.DOTALL)
 
 
 def table_text(counts: dict[tuple[str, str], Array]) -> str:
-    """From the counts of (seeds, 3), summed over the folds, the mean and spread of each score."""
+    """Write each score's mean and spread, from counts (seeds, 3) summed over the folds."""
     tables = []
     for table, title in TITLES.items():
         lines = [f"| {title} | Mean | Spread |", "|---|---|---|"]
         for (name, system), rows in counts.items():
             if name == table:
-                scores = 2 * rows[:, 0] / rows[:, 1:].sum(axis=1).clip(1)
+                scores = np.array([ratios(*row)["f1"] for row in rows.tolist()])
                 spread = f"{scores.std(ddof=1):.3f}" if len(scores) > 1 else ""
                 lines.append(f"| {system} | {scores.mean():.3f} | {spread} |")
         tables.append("\n".join(lines))
@@ -47,50 +51,51 @@ def table_text(counts: dict[tuple[str, str], Array]) -> str:
 
 
 def page_around_tables(path: Path) -> str:
-    """The page as it stands, or an empty one. Only what is between the marks is ever replaced."""
-    page = decode(path.read_bytes()) if path.exists() else ""
+    """Return the page as it stands, or an empty one; refuse one without the marks."""
+    page = decode(path.read_bytes()) if path.is_file() else ""
     if page.strip() and not TABLES.search(page):
         raise InputError(f"{path} has no place for the tables, so it stays; choose another name")
     return page if page.strip() else f"# Tweets\n\n{START}\n{END}\n"
 
 
 def measure(seeds: int, vectors: str) -> dict[tuple[str, str], Array]:
+    """Train and score every fold and split, and return the counts by table and system."""
     folder, names = download_folder(), ("train", "dev", "test")
     ritter = read_entities("ritter/ner", folder)
     tasks = {t: [read_entities(f"{t}/{n}", folder) for n in names] for t in ("wnut16", "wnut17")}
-    labelled = [ritter, *read_lessons(folder), *(s for splits in tasks.values() for s in splits)]
-    note("Building the lexicon, and learning from news and chat.", progress=True)
+    labelled = [ritter, *read_stage_data(folder), *(s for splits in tasks.values() for s in splits)]
+    print("Building the lexicon, and learning from news and chat.", file=sys.stderr)
     identities = {identity(tweet.words) for tweets in labelled for tweet in tweets}
-    ground = lay_groundwork(folder, load().content, vectors, identities)
+    resources = prepare_resources(folder, cast(NewsModel, bundled_model()), vectors, identities)
     jobs = [
         (seed, job)
         for seed in range(seeds)
         for job in [
-            *(delayed(fold_rows)(ground, ritter, fold, seed, folder) for fold in range(FOLDS)),
+            *(delayed(fold_rows)(resources, ritter, fold, seed, folder) for fold in range(FOLDS)),
             *(
-                delayed(split_rows)(ground, task, splits, join_dev, seed)
+                delayed(split_rows)(resources, task, splits, join_dev, seed)
                 for task, splits in tasks.items()
                 for join_dev in (False, True)
             ),
         ]
     ]
     counts = defaultdict[tuple[str, str], Array](lambda: np.zeros((seeds, 3), int))
-    finished: list[list[Row]] = Parallel(min(cpu_count(), 4), return_as="generator")(
+    finished: list[list[Row]] = worker_pool(min(cpu_count(), 4), return_as="generator")(
         job for _, job in jobs
     )
     for done, ((seed, _), rows) in enumerate(zip(jobs, finished, strict=True), 1):
-        note(f"  pipeline {done} of {len(jobs)} trained and scored", progress=True)
+        print(f"  pipeline {done} of {len(jobs)} trained and scored", file=sys.stderr)
         for table, system, found in rows:
             counts[table, system][seed] += found
     return counts
 
 
 def run_study(path: Path, seeds: int, vectors: str) -> str:
+    """Run the study, print its tables, and write them between the page's marks."""
     check_writable(path)
     page_around_tables(path)  # to refuse before the work; it is read again, in case of edits since
     tables = table_text(measure(seeds, vectors))
     print(tables, flush=True)  # so that a failure to write loses nothing
     page = TABLES.sub(lambda _: f"{START}\n\n{tables}\n\n{END}", page_around_tables(path), 1)
-    with replacing(path) as draft:
-        draft.write_bytes(page.encode())
+    write_file(path, page.encode())
     return f"\nWrote the tables of {path}."

@@ -8,28 +8,29 @@ import nltk
 import numpy as np
 
 from nerlab.corpus.types import Array, Sentence
+from nerlab.decoding.spans import Spans, are_right, true_spans
 from nerlab.evaluation.counts import ratios
 from nerlab.features.keys import text_keys
-from nerlab.features.strong import listed_templates
-from nerlab.models.decoding import Spans, are_right, true_spans
-from nerlab.tagging.tagger import load
-from nerlab.tweets.capitals import capital_clues, informativeness
-from nerlab.tweets.classifier import fit_classifier, gather_clues, type_probabilities
-from nerlab.tweets.corpora import TAGS_AS_IN_TWEETS, Lessons, identity
-from nerlab.tweets.decision import BOLDNESS
-from nerlab.tweets.evidence import TYPES, TweetEvidence
-from nerlab.tweets.groundwork import Groundwork
-from nerlab.tweets.stages import SEG_FEATURES, Stage
-from nerlab.tweets.teaching import flat_tweets
-from nerlab.tweets.tokens import MARKS, mark_of
-from nerlab.tweets.topics import (
+from nerlab.features.template_sets import listed_templates
+from nerlab.models.base import Model
+from nerlab.models.tweets.capitals import capital_features
+from nerlab.models.tweets.classifier import fit_classifier, mention_features
+from nerlab.models.tweets.corpora import TAGS_AS_IN_TWEETS, StageData, identity
+from nerlab.models.tweets.decision import O_PENALTIES
+from nerlab.models.tweets.features import TYPES, TweetFeatures
+from nerlab.models.tweets.pipeline import best_tag_keys, decode_spans
+from nerlab.models.tweets.resources import TweetResources
+from nerlab.models.tweets.stages import SEG_FEATURES, flat_tweets
+from nerlab.models.tweets.tokens import MARKS, mark_of
+from nerlab.models.tweets.topics import (
     TopicSettings,
     fit_topics,
     possible_types,
     topic_probabilities,
     words_alone,
 )
-from nerlab.tweets.training import Training
+from nerlab.models.tweets.trainer import PipelineTrainer
+from nerlab.resources.nltk_source import find_nltk_data
 
 FOLDS = 4
 PLAIN_TOPICS = TopicSettings(alpha=0.1, beta=0.1, most_mentions=1000, classes=())
@@ -43,32 +44,36 @@ Row = tuple[str, str, Counts]  # a table's name, a system, and its counts
 
 
 def fold_of(tweet: Sentence) -> int:
+    """Return the cross-validation fold of a tweet, which its copies share."""
     return identity(tweet.words) % FOLDS
 
 
 def agreement(given: Array, truth: Array) -> Counts:
+    """Return the counts of an accuracy."""
     return int(np.sum(given == truth)), len(truth), len(truth)
 
 
 def renamed(spans: Spans, names: dict[str, str]) -> Spans:
-    """With new names for the types; a type that has none is dropped."""
+    """Give the spans' types new names, and drop the spans whose type has none."""
     label = np.array([names.get(name, "") for name in spans.label], object)
     return spans._replace(label=label).only(label != "")
 
 
 def span_counts(given: Spans, truth: Spans, names: dict[str, str] | None = None) -> Counts:
+    """Count the right, given and true spans, under new names for the types if there are any."""
     if names:
         given, truth = renamed(given, names), renamed(truth, names)
     return int(are_right(*given[:3], truth).sum()), len(given.start), len(truth.start)
 
 
 def tag_keys(tags: Sequence[Sequence[str]]) -> Array:
+    """Return the key of every token's tag."""
     return text_keys(tag for tweet in tags for tag in tweet)
 
 
 def nltk_tags(tweets: list[Sentence], folder: Path) -> list[list[str]]:
-    """NLTK's tags, with the four that it cannot know put in by rule."""
-    nltk.data.path.insert(0, str(folder.absolute() / "nltk_data"))
+    """Return NLTK's tags, with the four that it cannot know put in by rule."""
+    find_nltk_data("taggers/averaged_perceptron_tagger_eng", folder)
     return [
         [
             MARKS[m] if MARKS[m := mark_of(w)].isupper() else TAGS_AS_IN_TWEETS.get(t, t)
@@ -78,9 +83,9 @@ def nltk_tags(tweets: list[Sentence], folder: Path) -> list[list[str]]:
     ]
 
 
-def news_spans(tweets: list[Sentence]) -> Spans:
-    """The bundled model's entities, but for those with an @name, a #tag or the like in them."""
-    found = load().predict([[tweet] for tweet in tweets])
+def news_spans(news: Model, tweets: list[Sentence]) -> Spans:
+    """Return the news model's entities, but for those that hold an @name, #tag or the like."""
+    found = news.predict([[tweet] for tweet in tweets])
     kept = (
         t._replace(entities=tuple(e for e in es if not any(map(mark_of, t.words[e.start : e.end]))))
         for t, es in zip(tweets, found, strict=True)
@@ -88,8 +93,9 @@ def news_spans(tweets: list[Sentence]) -> Spans:
     return true_spans([list(kept)])
 
 
-def syntax_rows(training: Training, test: Lessons, folder: Path) -> Iterator[Row]:
-    pipeline, seed = training.pipeline, training.seed
+def syntax_rows(trainer: PipelineTrainer, test: StageData, folder: Path) -> Iterator[Row]:
+    """Score T-POS, T-CHUNK and T-CAP, and their baselines."""
+    pipeline, seed = trainer.pipeline, trainer.seed
     tags = {"pos": [t.pos for t in test.pos], "chunk": [t.chunks for t in test.chunks]}
     yield (
         "pos",
@@ -100,42 +106,54 @@ def syntax_rows(training: Training, test: Lessons, folder: Path) -> Iterator[Row
         ("pos", test.pos, "treebank and chat"),
         ("chunk", test.chunks, "CoNLL-2000"),
     ):
-        evidence, title = pipeline.annotated(flat_tweets(tweets)), f"T-{name.upper()}"
+        features, title = pipeline.annotated(flat_tweets(tweets)), f"T-{name.upper()}"
         stages = {
-            f"{title}, {other} alone": Stage(training.ground.bases[name]),
-            f"{title}, tweets alone": training.course(name, with_other_text=False).fit(seed),
+            f"{title}, {other} alone": trainer.resources.bases[name],
+            f"{title}, tweets alone": trainer.syntax_trainer(name, with_other_text=False).fit(seed),
             f"{title}, tweets with {other}": pipeline.stages[name],
         }
         for system, stage in stages.items():
-            yield name, system, agreement(stage.tags(evidence), tag_keys(tags[name]))
+            yield name, system, agreement(best_tag_keys(stage, features), tag_keys(tags[name]))
 
     tweets, true = test.informative + test.uninformative, len(test.informative)
-    clues = capital_clues(pipeline.evidence(flat_tweets(tweets)))
-    said = informativeness(pipeline.learned["capitals"], clues) > 0
+    matrix = capital_features(pipeline.features(flat_tweets(tweets)))
+    said = pipeline.capitals.decision_values(matrix) > 0
     yield "capitals", "Always informative", (true, len(tweets), true)
     yield "capitals", "T-CAP", (int(said[:true].sum()), int(said.sum()), true)
 
 
 def untyped_counts(given: Spans, truth: Spans) -> Counts:
+    """Count the spans as if all had one type."""
     return span_counts(given, truth, dict.fromkeys([*given.label, *truth.label], "name"))
 
 
-def segmented(training: Training, templates: list[str], evidence: TweetEvidence) -> Spans:
-    """T-SEG on these templates, as bold as suits the training tweets that it has not seen."""
-    course = training.span_course(templates)
-    stage, unseen = course.fit(training.seed), course.unseen_scores(training.part, training.seed)
+def segmented(trainer: PipelineTrainer, templates: list[str], features: TweetFeatures) -> Spans:
+    """Train T-SEG on these templates, choose its O penalty out of fold, and find the spans."""
+    span_trainer = trainer.span_trainer(templates)
+    stage, out_of_fold = (
+        span_trainer.fit(trainer.seed),
+        span_trainer.out_of_fold_scores(trainer.fold, trainer.seed),
+    )
 
-    def training_f1(boldness: float) -> float:
-        found = training.in_train(stage.decode(training.evidence, unseen, boldness).spans())
-        return float(ratios(*untyped_counts(found, training.truth))["f1"])
+    def training_f1(o_penalty: float) -> float:
+        found = trainer.in_train(
+            decode_spans(stage, trainer.features, out_of_fold, o_penalty).spans()
+        )
+        return float(ratios(*untyped_counts(found, trainer.truth))["f1"])
 
-    return stage.decode(evidence, stage.scores(evidence), max(BOLDNESS, key=training_f1)).spans()
+    return decode_spans(
+        stage, features, stage.scores(features), max(O_PENALTIES, key=training_f1)
+    ).spans()
 
 
-def entity_rows(training: Training, test: list[Sentence]) -> Iterator[Row]:
-    """Untyped spans with one group of features after another; then typed ones."""
-    pipeline, text, truth = training.pipeline, flat_tweets(test), true_spans([test])
-    evidence, news, templates = pipeline.annotated(text), news_spans(test), list[str]()
+def entity_rows(trainer: PipelineTrainer, test: list[Sentence]) -> Iterator[Row]:
+    """Score untyped spans with one group of features after another, and then typed ones."""
+    pipeline, text, truth = trainer.pipeline, flat_tweets(test), true_spans([test])
+    features, news, templates = (
+        pipeline.annotated(text),
+        news_spans(pipeline.news, test),
+        list[str](),
+    )
     yield "spans", "The news model", untyped_counts(news, truth)
     yield "three", "The news model", span_counts(news, truth, THREE_TYPES)
     for name, group in SEG_FEATURES.items():
@@ -143,9 +161,9 @@ def entity_rows(training: Training, test: list[Sentence]) -> Iterator[Row]:
             f"+ {name}" if templates else f"T-SEG, {name}",
             templates + listed_templates(group),
         )
-        found = segmented(training, templates, evidence)
+        found = segmented(trainer, templates, features)
         yield "spans", system, untyped_counts(found, truth)
-    topics = topic_probabilities(pipeline.learned["topics"], pipeline.mentions(evidence, found))
+    topics = topic_probabilities(pipeline.topics, pipeline.mentions(features, found))
     distant = found._replace(label=np.array(TYPES, object)[topics.argmax(axis=1)])
     for system, spans in {
         "T-SEG and Labeled LDA": distant,
@@ -155,10 +173,11 @@ def entity_rows(training: Training, test: list[Sentence]) -> Iterator[Row]:
         yield "three", system, span_counts(spans, truth, THREE_TYPES)
 
 
-def type_rows(training: Training, test: list[Sentence]) -> Iterator[Row]:
-    pipeline, truth, types = training.pipeline, true_spans([test]), np.array(TYPES, object)
+def type_rows(trainer: PipelineTrainer, test: list[Sentence]) -> Iterator[Row]:
+    """Score each way of typing the true spans."""
+    pipeline, truth, types = trainer.pipeline, true_spans([test]), np.array(TYPES, object)
     mentions = pipeline.mentions(pipeline.annotated(flat_tweets(test)), truth)
-    seen = Counter(training.truth.label)
+    seen = Counter(trainer.truth.label)
     frequency = np.array([seen[name] for name in TYPES])
     looked_up = types[(possible_types(mentions) * frequency).argmax(axis=1)]
     single = mentions.listed.sum(axis=1) == 1
@@ -168,46 +187,49 @@ def type_rows(training: Training, test: list[Sentence]) -> Iterator[Row]:
     yield "types", "Freebase look-up, else the commonest type", agreement(looked_up, truth.label)
     for system, topics in {
         "Labeled LDA, on words alone": fit_topics(
-            words_alone(training.bags), [], PLAIN_TOPICS, training.seed
+            words_alone(trainer.bags), [], PLAIN_TOPICS, trainer.seed
         ),
-        "Labeled LDA": pipeline.learned["topics"],
+        "Labeled LDA": pipeline.topics,
     }.items():
         by_topic = types[topic_probabilities(topics, mentions).argmax(axis=1)]
         yield "types", system, agreement(by_topic, truth.label)
 
-    vectors, labels, known = pipeline.lexicon["vectors"], pipeline.labels, training.truth
-    clues = gather_clues(pipeline.mentions(training.evidence, known), vectors, None)
-    alone = fit_classifier(clues, known.label, np.ones(len(known.label), bool), labels)
+    vectors, labels, known = pipeline.lexicon["vectors"], pipeline.classifier.labels, trainer.truth
+    matrix = mention_features(pipeline.mentions(trainer.features, known), vectors, None)
+    alone = fit_classifier(matrix, known.label, np.ones(len(known.label), bool), labels)
     for system, chances in {
-        "Supervised": type_probabilities(alone, gather_clues(mentions, vectors, None)),
+        "Supervised": alone.probabilities(mention_features(mentions, vectors, None)),
         "Supervised, with Labeled LDA": pipeline.classify(mentions),
     }.items():
         yield "types", system, agreement(np.array(labels, object)[chances.argmax(1)], truth.label)
 
 
 def fold_rows(
-    ground: Groundwork, tweets: list[Sentence], fold: int, seed: int, folder: Path
+    resources: TweetResources, tweets: list[Sentence], fold: int, seed: int, folder: Path
 ) -> list[Row]:
-    """A fold's tweets are held out of every stage, whichever file they are in."""
-    test, *lessons = ([t for t in p if fold_of(t) == fold] for p in (tweets, *ground.lessons))
-    held_out = [tweet for part in (test, *lessons) for tweet in part]
-    training = Training(ground, [t for t in tweets if fold_of(t) != fold], held_out, seed)
-    training.run(valid=[])
+    """Score one fold. Its tweets are held out of every stage, whichever file they are in."""
+    test, *stage_data = (
+        [t for t in p if fold_of(t) == fold] for p in (tweets, *resources.stage_data)
+    )
+    held_out = [tweet for part in (test, *stage_data) for tweet in part]
+    trainer = PipelineTrainer(resources, [t for t in tweets if fold_of(t) != fold], held_out, seed)
+    trainer.run(valid=[])
     return [
-        *syntax_rows(training, Lessons(*lessons), folder),
-        *entity_rows(training, test),
-        *type_rows(training, test),
+        *syntax_rows(trainer, StageData(*stage_data), folder),
+        *entity_rows(trainer, test),
+        *type_rows(trainer, test),
     ]
 
 
 def split_rows(
-    ground: Groundwork, task: str, splits: list[list[Sentence]], join_dev: bool, seed: int
+    resources: TweetResources, task: str, splits: list[list[Sentence]], join_dev: bool, seed: int
 ) -> list[Row]:
+    """Train on a shared task's training set, perhaps with its dev set, and score its test set."""
     train, dev, test = splits
     in_test = {identity(tweet.words) for tweet in test}
     train, dev = ([t for t in part if identity(t.words) not in in_test] for part in (train, dev))
     train, valid = (train + dev, []) if join_dev else (train, dev)
-    training = Training(ground, train, valid + test, seed)
-    training.run(valid)
-    counts = span_counts(training.pipeline.spans(flat_tweets(test)), true_spans([test]))
+    trainer = PipelineTrainer(resources, train, valid + test, seed)
+    trainer.run(valid)
+    counts = span_counts(trainer.pipeline.spans(flat_tweets(test)), true_spans([test]))
     return [(task, "Trained on train and dev" if join_dev else "Trained on train", counts)]

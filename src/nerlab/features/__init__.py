@@ -1,1 +1,1 @@
-"""What a model is told about each token."""
+"""The library's feature templates, and the lexicon behind them."""

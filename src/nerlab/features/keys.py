@@ -13,12 +13,12 @@ Table = Columns  # with sorted "keys"; the other columns end in a 0 for what is 
 
 
 def text_keys(texts: Iterable[str]) -> Array:
-    """A 32-bit hash of each string."""
+    """Return a 32-bit hash of each string."""
     return np.fromiter(map(crc32, map(str.encode, texts)), np.uint32)
 
 
 def extend_keys(keys: Array | int, values: Array) -> Array:
-    """The 64-bit keys of sequences, after one more value each. An empty sequence has key 0."""
+    """Return the 64-bit keys of sequences after one more value each; the empty one's is 0."""
     return np.asarray(np.add(keys, values, dtype=np.int64) * MIXER)
 
 
@@ -30,7 +30,7 @@ def make_table(keys: Array, columns: Columns) -> Table:
 
 
 def find_rows(keys: Array, wanted: Array) -> Array:
-    """Where each wanted key is among sorted keys; -1, the last row, if it is absent."""
+    """Return each wanted key's row among sorted keys; -1, the last row, if it is absent."""
     rows = np.full(len(wanted), -1)
     if len(keys):
         order = np.argsort(wanted)  # searching in order is several times faster
@@ -40,6 +40,6 @@ def find_rows(keys: Array, wanted: Array) -> Array:
 
 
 def look_up(table: Table, wanted: Array) -> Columns:
-    """What a table says about each key."""
+    """Return what a table says about each key."""
     rows = find_rows(table["keys"], wanted)
     return {name: column[rows].astype(np.int64) for name, column in table.items() if name != "keys"}

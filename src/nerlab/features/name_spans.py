@@ -10,12 +10,12 @@ LONGEST_NAME = 6  # tokens
 
 
 def short_keys(keys: Array) -> Array:
-    """The better half of each key's bits, which halves the table's size."""
+    """Keep the better half of each key's bits, which halves the table's size."""
     return (keys >> 32).astype(np.int32)
 
 
 def span_keys(token_keys: Array, start: Array, end: Array) -> Array:
-    """One key for the tokens of each span."""
+    """Return one key for the tokens of each span."""
     keys, longer = np.zeros(len(start), np.int64), np.arange(len(start))
     for step in range((end - start).max(initial=0)):
         longer = longer[start[longer] + step < end[longer]]
@@ -24,11 +24,11 @@ def span_keys(token_keys: Array, start: Array, end: Array) -> Array:
 
 
 def name_columns(text: FlatText, lower: Array, possible: Array, names: Table) -> Columns:
-    """For each token, the longest name that covers it: type, fame, and the token's place in it.
+    """Describe the longest name over each token: its type, link count, and the token's place.
 
     `lower` has the keys of the lower-cased tokens. A name begins and ends at `possible` tokens.
     """
-    name_type, fame, place = np.zeros((3, len(lower)), np.int64)
+    name_type, link_level, place = np.zeros((3, len(lower)), np.int64)
     start = np.flatnonzero(possible)
     keys = np.zeros(len(start), np.int64)
     sentence = np.append(text.sentence, -1)
@@ -41,6 +41,6 @@ def name_columns(text: FlatText, lower: Array, possible: Array, names: Table) ->
         listed = found["type"] > 0
         for step in range(extra + 1):
             tokens = start[whole][listed] + step
-            name_type[tokens], fame[tokens] = found["type"][listed], found["fame"][listed]
+            name_type[tokens], link_level[tokens] = found["type"][listed], found["fame"][listed]
             place[tokens] = 1 + (step == 0) + 2 * (step == extra)  # inside, first, last or both
-    return {"name_type": name_type, "name_fame": fame, "name_place": place}
+    return {"name_type": name_type, "name_fame": link_level, "name_place": place}

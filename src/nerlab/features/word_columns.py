@@ -5,9 +5,9 @@ from operator import itemgetter
 
 import numpy as np
 
+from nerlab.assignment.shapes import short_word_shape, word_shape
 from nerlab.corpus.flat import number_distinct
 from nerlab.features.keys import Columns, Table, look_up, text_keys
-from nerlab.features.shapes import short_word_shape, word_shape
 
 SMALL, CAPITAL, ALL_CAPITALS, NUMBER, SYMBOL = range(5)
 LEVELS = 4  # a guess at a type is stored as 1 + LEVELS * type + how sure it is; 0 is no guess
@@ -17,14 +17,14 @@ ZEROS = "".join("0" if chr(code).isdigit() else chr(code) for code in range(128)
 
 
 def case_of(shape: str) -> int:
-    """One of the five cases above."""
+    """Classify a word's shape as SMALL, CAPITAL, ALL_CAPITALS, NUMBER or SYMBOL."""
     if shape.startswith("X"):
         return CAPITAL if "x" in shape else ALL_CAPITALS
     return {"x": SMALL, "d": NUMBER}.get(shape[:1], SYMBOL)
 
 
 def word_columns(words: list[str], lexicon: Table, affixes: Iterable[str] = AFFIXES) -> Columns:
-    """One number for each word and property."""
+    """Return an array for each property, with a number for each word."""
     lower = list(map(str.lower, words))
     plain = [w if w.isalpha() else w.translate(ZEROS) for w in lower]  # 1996 is as good as 2024
     shapes, shape = number_distinct(map(word_shape, words))

@@ -4,20 +4,17 @@ import html
 import re
 import unicodedata
 
+NOT_AN_ARTICLE = (
+    r"#|%23"  # a place in the same page
+    r"|/|\w+(?::|%3A)//|mailto"  # another site
+    r"|(?:File|Image|Category|Template|Help|Special|Portal|Wikipedia|Talk|User)(?::|%3A)"
+)
 LINK = re.compile(
-    r"""
-    a\ href=" (?: (?<=<.{8}) | (?<=&lt;.{8}) )   # after < or, as WikiExtractor escapes it, &lt;
-    (?!                                 # not a link that leads...
-        \# | %23                        # ...to a place in the same page,
-      | / | \w+(?::|%3A)// | mailto     # ...to another site,
-      | (?:File|Image|Category|Template|Help|Special|Portal|Wikipedia|Talk|User)
-        (?::|%3A)                       # ...or to a page that is no article
-    )
-    [^"\n]*+" [^<>&\n]*+ (?:>|&gt;)     # the target, and the end of the opening tag
-    ( (?: [^<&\n]++ | <(?!/?a\b) | &(?!lt;/?a\b) )*+ )   # THE ANCHOR TEXT, up to the next a-tag
-    (?:<|&lt;)/a                        # which must be the closing one
-    """,
-    re.VERBOSE,
+    r'<a href="'  # a link opens,
+    rf"(?!{NOT_AN_ARTICLE})"  # and it leads to another article;
+    r'[^"\n]*"[^<>\n]*>'  # then come its target and the end of the tag,
+    r"((?:(?!</?a\b).)*)"  # THE ANCHOR TEXT: all that stands before the next a-tag,
+    r"</a>"  # which must be the closing one
 )
 
 

@@ -1,20 +1,19 @@
 """Finding the gazetteer's names in a sentence."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 
 from nerlab.corpus.schemes import entities_to_tags
+from nerlab.corpus.spelling import strip_accents
 from nerlab.corpus.types import Entity
 
 PIECE = re.compile(r"\w+|\S")
 
 
 def match_key(text: str) -> str:
-    """One spelling for Wikipedia's `São Paulo's` and the corpus's `Sao`, `Paulo`, `'s`."""
+    """Give one spelling to Wikipedia's `São Paulo's` and the corpus's `Sao`, `Paulo`, `'s`."""
     if not text.isascii():
-        letters = unicodedata.normalize("NFKD", text.replace("’", "'").replace("–", "-"))
-        text = "".join(letter for letter in letters if not unicodedata.combining(letter))
+        text = strip_accents(text.replace("’", "'").replace("–", "-"))
     return " ".join(PIECE.findall(text))
 
 
@@ -32,23 +31,27 @@ class Gazetteer:
             self.reach[first] = max(self.reach.get(first, 0), key.count(" ") + 1)
 
     def __contains__(self, phrase: str) -> bool:
-        """Is this whole phrase a name?"""
+        """Tell whether this whole phrase is a name."""
         return match_key(phrase) in self.keys
+
+    def longest_end(self, keys: Sequence[str], start: int, limit: int) -> int | None:
+        """Return where the longest name ends that lies in `keys[start:limit]` and begins it."""
+        reach = self.reach.get(keys[start].partition(" ")[0], 0)
+        for end in range(min(start + reach, limit), start, -1):
+            if " ".join(keys[start:end]) in self.keys:
+                return end
+        return None
 
     def find(self, words: Sequence[str]) -> list[Entity]:
         """Go from left to right, and take the longest name that starts at each token."""
         keys = [word if word.isascii() and word.isalnum() else match_key(word) for word in words]
         matches: list[Entity] = []
-        for start, key in enumerate(keys):
-            reach = self.reach.get(key.partition(" ")[0])
-            if reach and (not matches or matches[-1].end <= start):
-                for end in range(min(start + reach, len(keys)), start, -1):
-                    if " ".join(keys[start:end]) in self.keys:
-                        matches.append(Entity(start, end, "name"))
-                        break
+        for start in range(len(keys)):
+            is_free = not matches or matches[-1].end <= start
+            if is_free and (end := self.longest_end(keys, start, len(keys))):
+                matches.append(Entity(start, end, "name"))
         return matches
 
-
-def match_places(matches: list[Entity], length: int) -> list[str]:
-    """Each token's place in a match: its Beginning, Inside, End, a Single word, or Outside."""
-    return [tag[0] for tag in entities_to_tags(matches, length, "BIOES")]
+    def places(self, words: Sequence[str]) -> list[str]:
+        """Give each token's place in a name: Beginning, Inside, End, a Single word, or Outside."""
+        return [tag[0] for tag in entities_to_tags(self.find(words), len(words), "BIOES")]

@@ -38,12 +38,13 @@ def read_pages(file: Traversable) -> Iterator[Page]:
         pages = html_pages(file, lines)
     else:
         raise InputError(f"{file}, line {number}: expected a page as JSON, <doc> or HTML")
-    # WikiExtractor writes a redirect as a page with no text, or with its title alone.
-    yield from (page for page in pages if page.text.strip() not in ("", page.title))
+    for title, text in pages:
+        if text.strip() not in ("", title):  # else it is how WikiExtractor writes a redirect
+            yield Page(title, text.replace("&lt;", "<").replace("&gt;", ">"))  # it escapes links
 
 
 def whole_text(file: Traversable, lines: Lines) -> str:
-    """The rest of a file as one string, with every line still at its own number."""
+    """Return the rest of a file as one string, with every line still at its own number."""
     parts, size, previous = [], 0, 1
     for number, line in lines:
         parts.append("\n" * (number - previous) + line)
@@ -54,7 +55,7 @@ def whole_text(file: Traversable, lines: Lines) -> str:
 
 
 def json_pages(file: Traversable, lines: Lines) -> Iterator[Page]:
-    """Pages as JSON objects with a `title` and a `text`: one a line, or spread over the file."""
+    """Read JSON objects with a `title` and a `text`: one a line, or spread over the file."""
     for index, (number, line) in enumerate(lines):
         spread = index == 0 and not line.endswith(("}", "]"))
         source = whole_text(file, chain([(number, line)], lines)) if spread else line
@@ -74,7 +75,7 @@ def json_pages(file: Traversable, lines: Lines) -> Iterator[Page]:
 
 
 def doc_pages(file: Traversable, lines: Lines) -> Iterator[Page]:
-    """Pages between `<doc title="...">` and `</doc>`, which only looks like XML."""
+    """Read the pages between `<doc title="...">` and `</doc>`, which only looks like XML."""
     for number, opening in lines:
         tag = opening[: opening.rfind(">", 0, 5000) + 1]
         header = re.match(r"""<doc\b[^>]*?\stitle=(["'])(.*?)\1(?:\s+\w+=.*?)?>""", tag, re.I)
@@ -90,7 +91,7 @@ def doc_pages(file: Traversable, lines: Lines) -> Iterator[Page]:
 
 
 def html_pages(file: Traversable, lines: Lines) -> Iterator[Page]:
-    """One web page. BeautifulSoup rewrites its links in WikiExtractor's plain form."""
+    """Read one web page. BeautifulSoup rewrites its links in WikiExtractor's plain form."""
     soup = BeautifulSoup(whole_text(file, lines), "html.parser")
     heading = soup.find(id="firstHeading") or soup.find("title") or soup.find("h1")
     title = re.sub(r" [-–] Wikipedia\b.*", "", heading.get_text()) if heading else ""

@@ -3,29 +3,34 @@
 import re
 from collections import Counter
 from collections.abc import Callable
-from itertools import filterfalse
 
 MONTH = "January|February|March|April|May|June|July|August|September|October|November|December"
 DATE = re.compile(
     rf"(?:(?:{MONTH}|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day"
     r"|\d++(?:st|nd|rd|th|s)?|BCE?|AD|CE|[Cc]entury)[ ,–-]*+)+"
 )
+FUNCTION_WORD = re.compile(  # not NLTK's stopwords, which include Don, Ma and Will
+    "It|They|Them|She|He|Her|Him|We|Us|You|Me|Our|The|An|This|That|There|Who|What|Why|How"
+    "|In|On|At|As|To|Of|For|Up|Down|About|Against|And|But|Or|If|Because|No|Not|All|Other|More"
+    "|Now|Once|Only|Just|Again|Further|Be|Am|Is|Are|Can"
+)
 NAME_PARTICLES = {"al", "bin", "da", "de", "del", "der", "di", "du", "la", "le", "van", "von"}
 
 
 def is_description(phrase: str) -> bool:
-    """Does a lower-case word begin or end it, as in `Egyptian pyramids` but not `de Gaulle`?"""
+    """Tell whether a lower-case word begins or ends it: `Roman roads`, but not `de Gaulle`."""
     first, last = phrase.partition(" ")[0], phrase.rpartition(" ")[2]
     ends_small = last.islower() and not last[0].isdigit()  # `49ers` may stay
     return ends_small or (first.islower() and first[0].islower() and first not in NAME_PARTICLES)
 
 
 def drop_rules(counts: Counter[str]) -> dict[str, Callable[[str], object]]:
-    """The reasons to drop a phrase, by name, in the order in which they are tried."""
+    """List the reasons to drop a phrase, by name, in the order in which they are tried."""
     return {
         "number or symbol": lambda phrase: not any(map(str.isalpha, phrase)),
         "common noun (no capital)": lambda phrase: phrase == phrase.lower(),
         "date": DATE.fullmatch,
+        "function word": FUNCTION_WORD.fullmatch,
         "single letter": lambda phrase: len(phrase.rstrip(".")) == 1,
         "left-over markup": re.compile(r"[<>\[\]{}|=#]|://").search,
         "over eight words": lambda phrase: phrase.count(" ") >= 8,
@@ -40,10 +45,10 @@ def drop_rules(counts: Counter[str]) -> dict[str, Callable[[str], object]]:
     }
 
 
-def sift_phrases(counts: Counter[str]) -> tuple[list[str], dict[str, list[str]]]:
-    """The names, sorted and each once, and the phrases that each rule was the first to drop."""
+def sift_phrases(counts: Counter[str]) -> tuple[list[str], dict[str, set[str]]]:
+    """Return the sorted names, and the phrases that each rule was the first to drop."""
     names, dropped = sorted(counts), {}
     for name, rule in drop_rules(counts).items():
-        dropped[name] = list(filter(rule, names))
-        names = list(filterfalse(set(dropped[name]).__contains__, names))
+        dropped[name] = {phrase for phrase in names if rule(phrase)}
+        names = [phrase for phrase in names if phrase not in dropped[name]]
     return names, dropped

@@ -1,1 +1,1 @@
-"""Taggers, one a file."""
+"""The one model interface, the registry of kinds, and a folder for each family."""

@@ -1,44 +1,131 @@
 """Models that score each tag at each token, and leave the choice to one shared Viterbi."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
+from copy import copy
 from dataclasses import dataclass, field
-from itertools import accumulate, pairwise
-from typing import Any
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 
-from nerlab.corpus.flat import FlatText, flatten, number_distinct
-from nerlab.corpus.schemes import entities_to_tags, tags_to_entities
-from nerlab.corpus.types import Array, Document, Prediction, sentences_of
-from nerlab.models.viterbi import viterbi
+from nerlab.corpus.flat import FlatText, flatten, number_distinct, part_of
+from nerlab.corpus.not_names import NAME_TYPE, not_names
+from nerlab.corpus.schemes import entities_to_tags
+from nerlab.corpus.types import Array, Document, sentences_of
+from nerlab.decoding.calibration import Calibration, calibrate
+from nerlab.decoding.decoding import Chain, Decoding
+from nerlab.decoding.spans import Spans, as_prediction, true_spans
+from nerlab.evaluation.counts import span_scores
+from nerlab.features.casing import caseless_tokens, lower_cased
+from nerlab.models.base import Model, Scores, state_dict
+
+CALIBRATION_SCORES = 5_000_000  # tokens times tags; more would cost memory, and change little
+RULED_OUT = -1000.0
+State = TypeVar("State", bound=Chain)
 
 
 def numbered_tags(documents: list[Document], scheme: str) -> tuple[list[str], Array]:
-    """The distinct tags, and each token's number among them."""
+    """Return the distinct tags, and each token's number among them."""
     tagged = (entities_to_tags(s.entities, len(s.words), scheme) for s in sentences_of(documents))
     return number_distinct(tag for sentence in tagged for tag in sentence)
 
 
-@dataclass
-class ChainTagger(ABC):
-    """`learned` has its "tags", the "transitions" between them, and what `scores` needs."""
+def first_tokens(documents: list[Document], limit: int) -> list[Document]:
+    """Keep the sentences that begin within the first `limit` tokens."""
+    kept: list[Document] = []
+    for document in documents:
+        kept.append([])
+        for sentence in document:
+            if limit <= 0:
+                return kept
+            kept[-1].append(sentence)
+            limit -= len(sentence.words)
+    return kept
 
-    learned: dict[str, Any] = field(default_factory=dict, repr=False, kw_only=True)
 
-    def number_tags(self, train: list[Document], scheme: str = "BIO") -> Array:
-        """Start learning afresh: list the tags, with free transitions, and number every token's."""
-        tags, numbers = numbered_tags(train, scheme)
-        self.learned = {"tags": tags, "transitions": np.zeros((len(tags), len(tags)))}
-        return numbers
+@dataclass(kw_only=True)
+class ChainModel(Model, Generic[State]):
+    """A subclass names its `state_type`, sets `state_` in `fit`, and gives `scores`.
+
+    It may also set `caseless_state_`, for the sentences whose capitals mean nothing.
+    """
+
+    state_type: ClassVar[type[Any]]
+    state_: State = field(init=False, repr=False)
+    caseless_state_: State | None = field(default=None, init=False, repr=False)
+    calibrations_: dict[str, Calibration] = field(default_factory=dict, init=False, repr=False)
 
     @abstractmethod
     def scores(self, text: FlatText) -> Array:
-        """How well each tag suits each token, on a log scale: (tokens, tags)."""
+        """Return how well each tag suits each token, on a log scale, of shape (tokens, tags)."""
 
-    def predict(self, documents: list[Document]) -> Prediction:
-        """Find the entities of every sentence."""
-        text = flatten(documents)
-        path = viterbi(self.scores(text), self.learned["transitions"], text.bounds)
-        tags = np.array(self.learned["tags"], object)[path].tolist()
-        bounds = accumulate((len(s.words) for s in sentences_of(documents)), initial=0)
-        return [tags_to_entities(tags[start:end]) for start, end in pairwise(bounds)]
+    @property
+    def labels(self) -> list[str]:
+        return sorted({tag[2:] for tag in self.state_.tags} - {""})
+
+    @property
+    def tag_count(self) -> int:
+        return len(self.state_.tags)
+
+    def by_casing(self) -> dict[str, Self]:
+        """Return the model for "cased" text, and the one for "caseless" text if there is one."""
+        if self.caseless_state_ is None:
+            return {"cased": self}
+        caseless = copy(self)
+        caseless.state_ = self.caseless_state_
+        return {"cased": self, "caseless": caseless}
+
+    def decode(self, text: FlatText, outside: Array | None = None) -> Decoding:
+        """Find the best tags, with no person, place or the like at the tokens flagged `outside`."""
+        scores = self.scores(text)
+        if outside is not None and outside.any():
+            name_tags = np.array([bool(NAME_TYPE.match(tag[2:])) for tag in self.state_.tags])
+            scores[np.ix_(outside, name_tags)] += RULED_OUT
+        return Decoding(self.state_, scores, text.bounds)
+
+    def spans(self, text: FlatText, raw: bool) -> Spans:
+        models, caseless, parts = self.by_casing(), np.zeros(len(text.word), bool), []
+        if "caseless" in models:
+            caseless = caseless_tokens(text, self.resources["words"])
+        outside = not_names(text) if raw else np.zeros_like(caseless)
+        for casing, chosen in (("cased", ~caseless), ("caseless", caseless)):
+            if len(tokens := np.flatnonzero(chosen)):
+                part = part_of(text, tokens, lower=casing == "caseless")
+                found = models[casing].decode(part, outside[tokens])
+                calibration = self.calibrations_.get(casing, Calibration())
+                confidence = calibration.confidence(found) if raw else np.zeros(len(found.start))
+                start, end = tokens[found.start], tokens[found.end - 1] + 1
+                parts.append((start, end, found.label, confidence))
+        columns = [np.concatenate(column) for column in zip(*parts, strict=True)]
+        return Spans(*columns).only(np.argsort(columns[0], kind="stable"))
+
+    def validate(self, valid: list[Document]) -> Scores | None:
+        if not valid:
+            return None
+        sample = first_tokens(valid, CALIBRATION_SCORES // self.tag_count)
+        for casing, model in self.by_casing().items():
+            text = flatten(lower_cased(sample) if casing == "caseless" else sample)
+            decoding = model.decode(text)
+            self.calibrations_[casing] = calibrate(decoding, true_spans(sample))
+        if self.caseless_state_ or sample != valid:
+            return span_scores(valid, self.predict(valid))
+        return span_scores(
+            valid, as_prediction([(decoding.spans(), text)], len(sentences_of(valid)))
+        )
+
+    def to_stored(self) -> dict[str, Any]:
+        return {
+            casing: state_dict(model.state_)
+            | {"calibration": self.calibrations_.get(casing, Calibration())}
+            for casing, model in self.by_casing().items()
+        }
+
+    @classmethod
+    def from_stored(cls, stored: dict[str, Any], resources: dict[str, Any]) -> Self:
+        model, states = cls(resources=resources), {}
+        for casing, members in stored.items():
+            model.calibrations_[casing] = Calibration(*members["calibration"])
+            states[casing] = cls.state_type(
+                **{n: m for n, m in members.items() if n != "calibration"}
+            )
+        model.state_, model.caseless_state_ = states["cased"], states.get("caseless")
+        return model

@@ -1,48 +1,56 @@
-"""Downloading a file, with progress and a checksum."""
+"""Downloading, with retries and a checksum."""
 
-import errno
+import hashlib
+import re
 import socket
-from collections.abc import Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Callable
 from pathlib import Path
+from urllib.request import getproxies, urlopen
 
-import pooch
-
-from nerlab.errors import DataUnavailable
+from nerlab.errors import DataUnavailable, InputError
+from nerlab.files import write_file
 
 TIMEOUT_SECONDS = 30  # of silence from the server, not of the whole download
+RETRY_WAITS = (2, 5, 20)  # seconds
 
 
-@contextmanager
-def patient_sockets() -> Iterator[None]:
-    """Give a time-out to a library's downloader that has none of its own."""
-    before = socket.getdefaulttimeout()
-    socket.setdefaulttimeout(TIMEOUT_SECONDS)
-    try:
-        yield
-    finally:
-        socket.setdefaulttimeout(before)
-
-
-def move_into_place(draft: Path, path: Path) -> None:
-    """Give a finished file or folder its name, unless another run has just done the same."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        draft.replace(path)
-    except OSError as error:
-        if error.errno not in (errno.ENOTEMPTY, errno.EEXIST):
+def try_download(what: str, fetch: Callable[[], object], remedy: str) -> None:
+    """Call `fetch`, again if the server is busy; a failure names its cause and the `remedy`."""
+    waits, usual_timeout = list(RETRY_WAITS), socket.getdefaulttimeout()
+    while True:
+        try:
+            socket.setdefaulttimeout(TIMEOUT_SECONDS)  # gensim and NLTK set none of their own
+            fetch()
+            return
+        except InputError:
             raise
+        except Exception as error:  # gensim raises a bare Exception
+            if not (waits and re.search(r"HTTP Error (429|5\d\d)", str(error))):
+                route = " through your proxy" if "https" in getproxies() else ""
+                raise DataUnavailable(
+                    f"could not download {what}{route}: {error}. {remedy}"
+                ) from None
+        finally:
+            socket.setdefaulttimeout(usual_timeout)
+        time.sleep(waits.pop(0))
 
 
-def download(url: str, sha256: str | None, path: Path, remedy: str) -> Path:
-    """Fetch `url` to `path` unless the right file is there; `remedy` says what to do otherwise."""
-    pooch.get_logger().setLevel("WARNING")  # its notes would repeat the progress bar
-    downloader = pooch.HTTPDownloader(progressbar=True, timeout=TIMEOUT_SECONDS)
-    try:
-        pooch.retrieve(url, sha256, path.name, path.parent, downloader=downloader)
-    except ValueError:
-        raise DataUnavailable(f"{url} does not have the expected checksum. {remedy}") from None
-    except OSError as error:
-        cause = error.strerror or type(error).__name__
-        raise DataUnavailable(f"could not download {url} ({cause}). {remedy}") from None
+def file_sha256(path: Path) -> str:
+    """Return the checksum of a file's content."""
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+def download(url: str, sha256: str, path: Path, remedy: str) -> Path:
+    """Fetch `url` to `path`, unless a file with the right checksum is there."""
+
+    def fetch() -> None:
+        with urlopen(url) as response:
+            content = response.read()
+        if hashlib.sha256(content).hexdigest() != sha256:
+            raise ValueError("it does not have the expected checksum")
+        write_file(path, content)
+
+    if not (path.is_file() and file_sha256(path) == sha256):
+        try_download(url, fetch, remedy)
     return path

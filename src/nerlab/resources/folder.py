@@ -5,4 +5,5 @@ from pathlib import Path
 
 
 def download_folder() -> Path:
+    """Return the folder that `NERLAB_DATA` names, or else the user's cache."""
     return Path(os.getenv("NERLAB_DATA") or "~/.cache/nerlab").expanduser()

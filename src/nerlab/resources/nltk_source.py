@@ -1,4 +1,4 @@
-"""Finding NLTK's part-of-speech tagger and WordNet."""
+"""Finding NLTK's data, such as its stopwords."""
 
 import tempfile
 from io import StringIO
@@ -6,26 +6,26 @@ from pathlib import Path
 
 import nltk
 
-from nerlab.errors import DataUnavailable
-from nerlab.resources.download import move_into_place, patient_sockets
-
-NLTK_PACKAGES = {
-    "averaged_perceptron_tagger_eng": "taggers/averaged_perceptron_tagger_eng",
-    "wordnet": "corpora/wordnet.zip",
-}
+from nerlab.resources.download import try_download
 
 
-def find_nltk_data(
-    download_dir: Path, remedy: str = "", packages: dict[str, str] = NLTK_PACKAGES
-) -> str:
-    """The folder that has these packages; NLTK fetches, and checks, whichever is missing."""
+def find_nltk_data(resource: str, download_dir: Path) -> None:
+    """Make a resource such as `corpora/stopwords` known to NLTK, fetching it if need be."""
     folder = (download_dir / "nltk_data").absolute()
-    for package, path in packages.items():
-        if not (folder / path).exists():
-            folder.mkdir(parents=True, exist_ok=True)
-            # Fetched aside and then moved, so that a cut-off download is never taken for whole.
-            with patient_sockets(), tempfile.TemporaryDirectory(dir=folder) as aside:
-                if not nltk.download(package, aside, quiet=True, print_error_to=StringIO()):
-                    raise DataUnavailable(f"NLTK could not fetch {package} into {folder}. {remedy}")
-                move_into_place(Path(aside, path), folder / path)
-    return str(folder)
+    path = folder / resource
+
+    def fetch() -> None:
+        """Download aside and then move, so that a cut-off download is never taken for whole."""
+        with tempfile.TemporaryDirectory(dir=folder) as aside:
+            nltk.download(path.stem, aside, raise_on_error=True, print_error_to=StringIO())
+            if not path.exists():  # another run may have been quicker
+                Path(aside, resource).replace(path)
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if not path.exists():
+        try_download(f"NLTK's {path.stem}", fetch, f"Put it at {path} and run again.")
+    for entry in [folder, path.parent, path, *path.rglob("*")]:
+        if entry.stat().st_mode & 0o022:  # NLTK refuses data that other accounts can change
+            entry.chmod(entry.stat().st_mode & ~0o022)
+    if str(folder) not in nltk.data.path:
+        nltk.data.path.insert(0, str(folder))

@@ -5,7 +5,7 @@ import gzip
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import nullcontext
 from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,7 @@ MAX_PAGE_BYTES = 50_000_000  # the longest Wikipedia article is under 1 MB
 
 
 def page_files(source: Traversable) -> Iterator[Traversable]:
-    """Every file in a folder or zip, at any depth, but for READMEs and what desktops leave."""
+    """List the files in a folder or zip, at any depth, but for what is clearly no page."""
     if isinstance(source, Path) and source.suffix.lower() == ".zip" and source.is_file():
         try:
             source = zipfile.Path(source)
@@ -27,35 +27,33 @@ def page_files(source: Traversable) -> Iterator[Traversable]:
     if source.is_dir():
         clutter = (".", "readme", "__macosx", "thumbs.db", "desktop.ini")
         for child in sorted(source.iterdir(), key=lambda child: child.name):
-            if not child.name.lower().startswith(clutter):
+            is_browsers = (
+                child.name.endswith("_files")
+                and any(  # a saved page's pictures
+                    source.joinpath(child.name[:-6] + ending).is_file()
+                    for ending in (".html", ".htm")
+                )
+            )
+            if not (is_browsers or child.name.lower().startswith(clutter)):
                 yield from page_files(child)
     elif source.is_file():
         yield source
 
 
-def byte_blocks(file: Traversable) -> Iterator[bytes]:
-    """A file's content, unpacked if it is .gz or .bz2, in blocks of whole lines."""
+def numbered_lines(file: Traversable) -> Iterator[tuple[int, str]]:
+    """Give the lines that are not empty, each with its number. A .gz or .bz2 file is unpacked."""
     unpackers: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open}
+    unpack, first = unpackers.get(Path(file.name).suffix.lower(), nullcontext), 1
     try:
-        with ExitStack() as stack:
-            stream = stack.enter_context(file.open("rb"))
-            if unpack := unpackers.get(Path(file.name).suffix.lower()):
-                stream = stack.enter_context(unpack(stream))
+        with file.open("rb") as packed, unpack(packed) as stream:
             while block := stream.read(BLOCK_BYTES):
                 rest_of_line = stream.readline(MAX_PAGE_BYTES)
                 if len(rest_of_line) == MAX_PAGE_BYTES:
                     raise InputError(f"{file}: a line is over {MAX_PAGE_BYTES // 10**6} MB long")
-                yield block + rest_of_line
+                lines = decode(block + rest_of_line).split("\n")
+                for number, line in enumerate(lines, first):
+                    if line := line.strip("\ufeff \t"):
+                        yield number, line
+                first += len(lines) - 1
     except (OSError, EOFError, RuntimeError, ValueError, zlib.error, zipfile.BadZipFile) as error:
         raise InputError(f"{file}: cannot be read: {error}") from None
-
-
-def numbered_lines(file: Traversable) -> Iterator[tuple[int, str]]:
-    """The lines of a file that are not empty, each with its number."""
-    first = 1
-    for block in byte_blocks(file):
-        lines = decode(block).split("\n")
-        for number, line in enumerate(lines, first):
-            if line := line.strip("\ufeff \t"):
-                yield number, line
-        first += len(lines) - 1

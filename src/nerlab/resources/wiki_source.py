@@ -2,67 +2,93 @@
 
 import gzip
 import hashlib
+import json
+import re
 import tarfile
 import tempfile
-import zlib
+from collections.abc import Iterator
 from pathlib import Path
+from urllib.request import urlopen
 
-from nerlab.errors import DataUnavailable, InputError
-from nerlab.resources.conll_source import Source
-from nerlab.resources.download import download, move_into_place
-from nerlab.resources.page_files import byte_blocks, page_files
-from nerlab.resources.wiki_conversion import convert_archive
+from joblib import delayed
+from tqdm import tqdm
 
+from nerlab.resources.download import try_download
+from nerlab.resources.page_files import page_files
+from nerlab.workers import worker_pool
+
+CODE_POINT = re.compile(r"<U\+((?:000[0-9A-F]|0010)?[0-9A-F]{4})>")  # the archive's form of `ó`
+# WikiExtractor would fill these from the clock.
+CLOCK = re.compile(r"\{\{[^{}]*current(?:year|month|day|hour|time)\s*\}\}", re.IGNORECASE)
+# The archive has no titles, but an article's first bold phrase is nearly always its title.
+BOLD_TITLE = re.compile(
+    r"^(?![ |!{}:;*=<])(?:(?!''').){0,80}'''+(\w(?:(?!'')[^\n\[\]{}<>|]){1,99})'''", re.MULTILINE
+)
 WIKI_URL = (
     "https://github.com/vinhqdang/wikipedia_analysis/archive/"
     "a8a849c8bd5dd6101ebbe8e204e8c7722e99527f.tar.gz"
 )
-WIKI_PAGE_COUNT = 20_000
-WIKI_SHA256 = "28400eb030bdc03b4ee73446c650a8998a36f68cb27e25a0ecce6fbb02ea2759"
+ARTICLE_COUNT = 29_468  # the English ones; other languages follow, and are not downloaded
+ARTICLES_SHA256 = "c95772653340d7ceea8fb3a605320966b2a57937a1fe74f735c9ad06d370037c"
+PAGE_COUNT, PAGES_PER_FILE = 20_000, 1000
 
 
-def content_sha256(pages: Path) -> str:
-    """The hash of the pages themselves: an archive's bytes change when it is packed again."""
-    digest = hashlib.sha256()
-    for file in page_files(pages):
-        for block in byte_blocks(file):
-            digest.update(block)
-    return digest.hexdigest()
+def convert_article(number: int, source: bytes) -> tuple[int, str, bytes] | None:
+    """Return an article's number, title and JSON line; None if it has no title or no link."""
+    from wikiextractor.extract import Extractor
+
+    wikitext = source.decode("utf-8", errors="replace")
+    wikitext = CLOCK.sub("", CODE_POINT.sub(lambda code: chr(int(code[1], 16)), wikitext))
+    if not (bold := BOLD_TITLE.search(wikitext.split("\n==")[0])):
+        return None
+    title = " ".join(bold[1].split())
+    extractor = Extractor(str(number), "", "", title, [wikitext], keepLinks=True)
+    text = "\n".join(extractor.clean_text(wikitext, html_safe=True))
+    line = json.dumps({"id": str(number), "title": title, "text": text}, ensure_ascii=False)
+    return (number, title, f"{line}\n".encode(errors="replace")) if "&lt;a href" in text else None
 
 
-def make_pages(folder: Path, remedy: str, workers: int) -> None:
-    """Download the archive (about 500 MB) and convert it; `folder` appears whole or not at all."""
-    archive = download(WIKI_URL, None, folder.with_name("wiki_source.tar.gz"), remedy)
+def stream_articles() -> Iterator[tuple[int, bytes]]:
+    """Give each English article's number and wikitext as it arrives, and then check them all."""
+    checksum, count = hashlib.sha256(), 0
+    with urlopen(WIKI_URL) as response, tarfile.open(fileobj=response, mode="r|gz") as archive:
+        for member in archive:
+            number = re.fullmatch(r".*/lang_model/enwiki/text/(\d+)", member.name)
+            if number and (file := archive.extractfile(member)):
+                checksum.update(wikitext := file.read())
+                yield int(number[1]), wikitext
+                if (count := count + 1) == ARTICLE_COUNT:
+                    break
+    if checksum.hexdigest() != ARTICLES_SHA256:
+        raise ValueError("its articles do not have the expected checksum")
+
+
+def make_pages(folder: Path, workers: int) -> None:
+    """Write the first pages with distinct titles; `folder` appears whole or not at all."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-        draft = Path(scratch, folder.name)
-        draft.mkdir()
-        try:
-            convert_archive(archive, draft, WIKI_PAGE_COUNT, workers)
-        except (tarfile.TarError, gzip.BadGzipFile, EOFError, zlib.error):
-            archive.unlink(missing_ok=True)
-            raise DataUnavailable(f"{WIKI_URL} arrived damaged; run again. {remedy}") from None
-        move_into_place(draft, folder)
-    archive.unlink(missing_ok=True)
-
-
-def downloaded_pages(download_dir: Path, remedy: str, workers: int) -> Source:
-    """The pages in the download folder, made first if they are not there."""
-    folder, origin = download_dir / "wiki_pages", "download folder"
-    if not any(page_files(folder)):
-        make_pages(folder, remedy, workers)
-        origin = "downloaded now"
-    if content_sha256(folder) != WIKI_SHA256:
-        raise InputError(
-            f"{folder} does not hold the expected pages (their checksum differs). Delete it to "
-            f"download them again, or move its files elsewhere and use them as your own. {remedy}"
+        articles = tqdm(
+            stream_articles(), "Converting articles", ARTICLE_COUNT, delay=2, mininterval=2
         )
-    return Source(folder, f"{origin}: wiki_pages/", WIKI_SHA256)
+        converted = worker_pool(workers)(delayed(convert_article)(*article) for article in articles)
+        by_title: dict[str, bytes] = {}
+        for _, title, line in sorted(filter(None, converted)):
+            by_title.setdefault(title, line)
+        lines, draft = list(by_title.values())[:PAGE_COUNT], Path(scratch, "pages")
+        draft.mkdir()
+        for index, start in enumerate(range(0, len(lines), PAGES_PER_FILE)):
+            content = gzip.compress(b"".join(lines[start : start + PAGES_PER_FILE]), 3, mtime=0)
+            (draft / f"wiki_{index:02}.jsonl.gz").write_bytes(content)
+        if not any(page_files(folder)):  # another run may have been quicker
+            draft.replace(folder)
 
 
-def find_pages(wiki_dir: Path, download_dir: Path, workers: int) -> Source:
-    """The pages, as a folder or a zip."""
-    for own in (wiki_dir, Path(f"{wiki_dir}.zip"), Path("wiki_pages.zip")):
-        if any(page_files(own)):
-            return Source(own, f"your pages in {own}", content_sha256(own))
-    remedy = f"Put Wikipedia pages in {wiki_dir}/ or in wiki_pages.zip and run again."
-    return downloaded_pages(download_dir, remedy, workers)
+def find_pages(own_places: list[Path], download_dir: Path, workers: int) -> Path:
+    """Return the first folder or zip that has pages; if none has, download them."""
+    folder = download_dir / "wiki_pages"
+    for place in [*own_places, folder]:
+        if any(page_files(place)):
+            return place
+    remedy = f"Put Wikipedia pages in {[*own_places, folder][0]}/ and run again."
+    try_download(WIKI_URL, lambda: make_pages(folder, workers), remedy)
+    return folder

@@ -1,20 +1,25 @@
 """The zip that a student hands in."""
 
+import io
 import re
 import zipfile
 from pathlib import Path
 
 from nerlab.errors import InputError
-from nerlab.files import decode, replacing
-from nerlab.submission.export import to_html, to_script
-from nerlab.submission.notebooks import notebook_text, read_notebook, why_unfinished
+from nerlab.files import decode
+from nerlab.outputs import OutputKind
+from nerlab.submission.notebooks import notebook_text, read_notebook
+from nerlab.submission.page import to_html
+from nerlab.submission.run_checks import contradicted_claims, why_unfinished
+from nerlab.submission.script import to_script
 
+HANDIN_FILE = OutputKind("a hand-in")
 LINK_FILE = "colab_link.txt"
 COLAB_LINK = re.compile(r"https://(?:colab\.research|colab|drive)\.google\.com/\S+/\S+")
 
 
 def colab_link(given: str | None, folder: Path) -> str:
-    """The link from the command line, else the one that stands on a line of `colab_link.txt`."""
+    """Return the link from the command line, or else from a line of `colab_link.txt`."""
     lines = [given or ""]
     if given is None and (folder / LINK_FILE).is_file():
         lines = decode((folder / LINK_FILE).read_bytes()).split("\n")
@@ -25,8 +30,10 @@ def colab_link(given: str | None, folder: Path) -> str:
     raise InputError(f"{problem}. In Colab choose Share, Copy link, and pass it as --colab-link.")
 
 
-def write_handin(path: Path, student_id: str, link: str | None, folder: Path) -> Path:
-    """Write `<student_id>.zip` in `folder`, all from the notebook at `path`, and check it."""
+def write_handin(
+    path: Path, student_id: str, link: str | None, folder: Path
+) -> tuple[Path, list[str]]:
+    """Write `<student_id>.zip` from a notebook; return its path and any contradicted claims."""
     if not re.fullmatch(r"[0-9]{5}", student_id):
         raise InputError(f"a student ID has five digits, but {student_id!r} does not")
     link, notebook = colab_link(link, folder), read_notebook(path)
@@ -38,13 +45,10 @@ def write_handin(path: Path, student_id: str, link: str | None, folder: Path) ->
         "Project 2 Notebook.html": to_html(notebook),
         LINK_FILE: f"{link}\n",
     }
-    members = {f"{student_id}/{name}": text.encode() for name, text in texts.items()}
     target = folder / f"{student_id}.zip"
-    with replacing(target) as draft:
-        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
-            for name, content in members.items():
-                archive.writestr(name, content)
-        with zipfile.ZipFile(draft) as archive:
-            if {name: archive.read(name) for name in archive.namelist()} != members:
-                raise InputError(f"{target} did not read back as it was written")
-    return target
+    HANDIN_FILE.check(target, [path])
+    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in texts.items():
+            archive.writestr(f"{student_id}/{name}", text.encode(errors="replace"))
+    HANDIN_FILE.write(target, content.getvalue())
+    return target, contradicted_claims(notebook)

@@ -10,7 +10,7 @@ CACHES = {"cache", "lru_cache", "cached_property"}
 
 
 def module_level(node: ast.AST) -> Iterator[ast.AST]:
-    """A node and all within it that runs in the module's own scope."""
+    """Give a node, and all within it that runs in the module's own scope."""
     yield node
     if not isinstance(node, (ast.FunctionDef, ast.ClassDef, *OWN_SCOPE)):
         for child in ast.iter_child_nodes(node):
@@ -18,7 +18,7 @@ def module_level(node: ast.AST) -> Iterator[ast.AST]:
 
 
 def bindings(statement: ast.stmt) -> dict[str, str | None]:
-    """The global names that a statement binds, each with what it imports, if it is an import."""
+    """Map the global names that a statement binds to what each imports, if it is an import."""
     bound: dict[str, str | None] = {}
     for node in module_level(statement):
         if isinstance(node, ast.Import):
@@ -35,7 +35,7 @@ def bindings(statement: ast.stmt) -> dict[str, str | None]:
 
 
 def faults(statement: ast.stmt) -> Iterator[str]:
-    """Why a statement would break in a notebook, in its workers or in the exported script."""
+    """Say why a statement would break in a notebook, its workers or the exported script."""
     if isinstance(statement, ast.Expr) and not isinstance(statement.value, ast.Call):
         yield "a bare expression prints nothing in the exported script"
     members = statement.body if isinstance(statement, ast.ClassDef) else [statement]

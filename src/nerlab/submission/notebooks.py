@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 import warnings
 from collections.abc import Iterable
 from pathlib import Path
@@ -42,50 +41,35 @@ def read_notebook(path: Path) -> NotebookNode:
 
 
 def notebook_text(notebook: NotebookNode) -> str:
-    """The content of an .ipynb file."""
+    """Return the content of an .ipynb file."""
     return f"{nbformat.v4.writes(notebook)}\n"
 
 
 def code_cells(notebook: NotebookNode) -> list[NotebookNode]:
-    """The cells that run."""
+    """Return the cells that run."""
     return [cell for cell in notebook.cells if cell.cell_type == "code"]
 
 
 def fingerprint(cells: Iterable[NotebookNode]) -> str:
-    """A hash of what the cells say, whatever their outputs."""
+    """Return a hash of what the cells say, whatever their outputs."""
     content = json.dumps([(cell.cell_type, cell.source) for cell in cells])
     return hashlib.sha256(content.encode()).hexdigest()
 
 
 def stamp(notebook: NotebookNode, name: str) -> str | None:
-    """The fingerprint stored when the notebook was `woven`, or of its code when it `ran`."""
+    """Return the fingerprint stored when the notebook was `woven`, or of its code when it `ran`."""
     value: str | None = notebook.metadata.get("nerlab", {}).get(name)
     return value
 
 
 def printed(cell: NotebookNode) -> str:
-    """What a code cell has printed."""
+    """Return what a code cell has printed."""
     return "".join(output.get("text", "") for output in cell.outputs)
 
 
-def why_unfinished(notebook: NotebookNode) -> str | None:
-    """Why the outputs are not those of one whole run on real data; None if they are."""
-    cells = code_cells(notebook)
-    for number, cell in enumerate(cells, 1):
-        for output in cell.outputs:
-            if output.output_type == "error":
-                return f"code cell {number} ends in an error ({output.ename})"
-    text = "\n".join(map(printed, cells))
-    if re.search("^SAMPLE RUN", text, re.MULTILINE):
-        return "its results are from the sample, not the real data"
-    # A run prints its name first and last, which shows even where execution counts are not saved.
-    started = re.search(r"^(Run of .+) started", text, re.MULTILINE)
-    ends = [
-        i for i, cell in enumerate(cells) if started and f"{started[1]} finished" in printed(cell)
-    ]
-    if not ends:
-        return "its last run did not reach the end"
-    counts = [cell.execution_count for cell in cells[: ends[-1] + 1]]
-    if counts[-1] and any(count and count > counts[-1] for count in counts):
-        return "some cells were run again after its report, which may no longer agree with them"
-    return None
+def cell_name(notebook: NotebookNode, cell: NotebookNode) -> str:
+    """Name a cell so that a user can find it: by its number among its kind, and its first line."""
+    of_its_kind = [other for other in notebook.cells if other.cell_type == cell.cell_type]
+    number = next(index for index, other in enumerate(of_its_kind, 1) if other is cell)
+    first_line = cell.source.strip().partition("\n")[0][:60]
+    return f"{cell.cell_type} cell {number} ({first_line!r})"

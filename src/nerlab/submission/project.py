@@ -8,7 +8,6 @@ from nbformat import NotebookNode
 
 from nerlab.errors import InputError
 from nerlab.files import replacing
-from nerlab.submission.export import to_html, to_script
 from nerlab.submission.notebooks import (
     NOTEBOOK,
     code_cells,
@@ -16,8 +15,10 @@ from nerlab.submission.notebooks import (
     notebook_text,
     read_notebook,
     stamp,
-    why_unfinished,
 )
+from nerlab.submission.page import to_html
+from nerlab.submission.run_checks import why_unfinished
+from nerlab.submission.script import to_script
 from nerlab.submission.weave import weave
 
 SCRIPT = Path("exports", NOTEBOOK).with_suffix(".py")
@@ -27,16 +28,18 @@ def write_together(files: Mapping[Path, str]) -> None:
     """Write every file in full before any takes the place of an old one."""
     with ExitStack() as drafts:
         for path, text in files.items():
-            drafts.enter_context(replacing(path)).write_bytes(text.encode())
+            drafts.enter_context(replacing(path)).write_bytes(text.encode(errors="replace"))
 
 
-def with_exports(notebook: NotebookNode, folder: Path) -> dict[Path, str]:
-    """The notebook's file and those made from it."""
-    return {
-        folder / NOTEBOOK: notebook_text(notebook),
-        folder / SCRIPT: to_script(notebook),
-        folder / SCRIPT.with_suffix(".html"): to_html(notebook),
-    }
+def save_and_export(notebook: NotebookNode, path: Path, others: Mapping[Path, str]) -> None:
+    """Save a notebook and the other files of its run; then export it, which may still fail."""
+    write_together({path: notebook_text(notebook), **others})
+    script = path.parent / SCRIPT
+    try:
+        exports = {script: to_script(notebook), script.with_suffix(".html"): to_html(notebook)}
+    except Exception as error:  # a student's cells may hold anything
+        raise InputError(f"{path} is saved, but it could not be exported: {error}") from None
+    write_together(exports)
 
 
 def weave_project(root: Path) -> str:
@@ -56,7 +59,7 @@ def weave_project(root: Path) -> str:
                 cell.update(outputs=ran.outputs, execution_count=ran.execution_count)
             fresh.metadata.language_info = old.metadata.language_info
             fresh.metadata.nerlab["ran"] = stamp(old, "ran")
-            write_together(with_exports(fresh, root))
+            save_and_export(fresh, path, {})
             return f"Wove {NOTEBOOK} and exported it. The code is the same, so the outputs stay."
     write_together({path: notebook_text(fresh)})
     return f"Wove {NOTEBOOK}. It has no outputs until `nerlab run`."

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import uuid
+from concurrent.futures import BrokenExecutor
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -27,7 +28,7 @@ from nerlab.submission.notebooks import (
     read_notebook,
     stamp,
 )
-from nerlab.submission.project import SCRIPT, with_exports, write_together
+from nerlab.submission.project import SCRIPT, save_and_export, write_together
 from nerlab.submission.weave import weave
 
 SAMPLE = Path(__file__).parents[1] / "resources" / "sample"
@@ -54,7 +55,7 @@ class EchoingClient(NotebookClient):
 
 
 def notebook_client(notebook: NotebookNode) -> NotebookClient:
-    """A client whose kernel is this Python, whatever kernels the user has registered."""
+    """Make a client whose kernel is this Python, whatever kernels the user has registered."""
     manager = AsyncKernelManager(
         kernel_name="python3", kernel_spec_manager=KernelSpecManager(kernel_dirs=[])
     )
@@ -76,6 +77,8 @@ def execute(notebook: NotebookNode, folder: Path, settings: dict[str, str]) -> N
             raise DataUnavailable(error.evalue) from None
         if error.ename == KeyboardInterrupt.__name__:
             raise KeyboardInterrupt from None
+        if error.ename == "TerminatedWorkerError":
+            raise BrokenExecutor from None
         if error.ename == InputError.__name__:
             raise InputError(error.evalue) from None
         number = max(cell.execution_count or 0 for cell in code_cells(notebook))
@@ -85,7 +88,7 @@ def execute(notebook: NotebookNode, folder: Path, settings: dict[str, str]) -> N
 
 
 def installed_notebook() -> str:
-    """The notebook that came with the package, for a folder that has none; without its outputs."""
+    """Return the notebook that came with the package, without its outputs."""
     for file in metadata.files("nerlab") or []:
         if file.name == NOTEBOOK:
             return notebook_text(cleared(read_notebook(Path(file.locate()))))
@@ -93,6 +96,7 @@ def installed_notebook() -> str:
 
 
 def cleared(notebook: NotebookNode) -> NotebookNode:
+    """Remove a notebook's outputs, and the stamp of its run."""
     for cell in code_cells(notebook):
         cell.update(outputs=[], execution_count=None)
     notebook.metadata.get("nerlab", {}).pop("ran", None)
@@ -100,7 +104,7 @@ def cleared(notebook: NotebookNode) -> NotebookNode:
 
 
 def run_project(root: Path, sample: bool = False) -> Path:
-    """Run and export the notebook, and return its path. Nothing is written unless all succeeds."""
+    """Run and export the notebook, and return its path. A failed run writes nothing."""
     path = root / NOTEBOOK
     if not path.exists() and not (root / "notebook").is_dir():
         write_together({path: installed_notebook()})
@@ -116,7 +120,11 @@ def run_project(root: Path, sample: bool = False) -> Path:
         settings = {"NERLAB_RESULTS": str(results), "NERLAB_SAMPLE": "1" if sample else ""}
         if sample:
             shutil.copytree(SAMPLE, scratch, dirs_exist_ok=True)
-            settings |= {"NERLAB_CONLL": "data", "NERLAB_WIKI": "wiki_pages"}
+            settings |= {
+                "NERLAB_CONLL": "data",
+                "NERLAB_WIKI": "wiki_pages",
+                "NERLAB_DATA": "cache",
+            }
             notebook.cells.insert(0, v4.new_markdown_cell(SAMPLE_BANNER))
         execute(notebook, Path(scratch) if sample else root, settings)
         saved = {f.name: f.read_text(encoding="utf-8") for f in results.parent.glob("*")}
@@ -125,6 +133,6 @@ def run_project(root: Path, sample: bool = False) -> Path:
     folder = root / "build" / "sample" if sample else root
     if not sample and path.read_bytes() != before:  # edited while it ran: keep both
         folder = root / "build" / "run"
-    files = with_exports(notebook, folder)
-    write_together(files | {folder / "exports" / name: text for name, text in saved.items()})
+    exports = {folder / "exports" / name: text for name, text in saved.items()}
+    save_and_export(notebook, folder / NOTEBOOK, exports)
     return folder / NOTEBOOK

@@ -2,6 +2,8 @@
 
 import ast
 import re
+import sys
+from collections import defaultdict
 from pathlib import Path
 
 import jupytext
@@ -14,6 +16,20 @@ from nerlab.submission.notebooks import PLUMBING, fingerprint
 CELL_LINES = 32  # a module is cut between statements into cells of about this length
 
 
+def import_block(imports: list[ast.Import | ast.ImportFrom]) -> str:
+    """Merge and sort imports as isort does: the standard library's first, and then the others."""
+    names = defaultdict[str, set[str]](set)  # by the start of their line
+    for statement in imports:
+        if isinstance(statement, ast.ImportFrom):
+            names[f"from {statement.module} import "] |= set(map(ast.unparse, statement.names))
+        else:
+            names[ast.unparse(statement)] = set()
+    lines = sorted(start + ", ".join(sorted(imported)) for start, imported in names.items())
+    lines.sort(key=lambda line: line.startswith("from"))
+    standard = [line for line in lines if re.split("[ .]", line)[1] in sys.stdlib_module_names]
+    return "\n".join([*standard, "", *(line for line in lines if line not in standard)]).strip()
+
+
 class Weaver:
     """Collects cells, putting each module in once, after the modules that it needs."""
 
@@ -22,25 +38,30 @@ class Weaver:
         self.namespace = Namespace()
         self.woven: set[str] = set()
         self.cells: list[NotebookNode] = []
+        self.import_cell: NotebookNode | None = None  # once there is one, all imports go there
+        self.imports: list[ast.Import | ast.ImportFrom] = []
 
     def add_chapter(self, path: Path) -> None:
         """Add a jupytext file's cells; modules imported in a `plumbing` cell are folded."""
         for cell in jupytext.read(path, fmt="py:percent").cells:
             if cell.cell_type == "markdown":
                 self.cells.append(v4.new_markdown_cell(cell.source))
+            elif "imports" in cell.metadata.get("tags", []):
+                self.import_cell = v4.new_code_cell()
+                self.cells.append(self.import_cell)
             else:
                 plumbing = "plumbing" in cell.metadata.get("tags", [])
                 self.add_code("".join(self.statements(cell.source, path, plumbing)))
         self.woven.add(path.stem)
 
     def add_module(self, name: str, plumbing: bool) -> None:
-        """Add a module's source, with its docstring as the heading."""
+        """Add a module's source, under its docstring as a heading if it is folded."""
         self.woven.add(name)
         path = self.root.joinpath("src", *name.split(".")).with_suffix(".py")
         if not path.is_file():
             raise InputError(f"cannot weave {name}: there is no {path}")
         _, heading, source = path.read_text(encoding="utf-8").split('"""', 2)
-        code = f"{PLUMBING if plumbing else '#'} {heading}\n\n"
+        code = f"{PLUMBING} {heading}\n\n" if plumbing else ""
         for index, statement in enumerate(self.statements(source, path, plumbing)):
             too_long = (code + statement).count("\n") > CELL_LINES
             if too_long and not plumbing and index and re.search(r"^(def|class) ", code, re.M):
@@ -50,7 +71,7 @@ class Weaver:
         self.add_code(code)
 
     def statements(self, source: str, path: Path, plumbing: bool) -> list[str]:
-        """The statements to keep, each with the comments above it. Imported modules go in first."""
+        """Weave the imported modules, and return the statements to keep, with their comments."""
         where = path.relative_to(self.root).as_posix()
         try:
             body = ast.parse(source).body
@@ -62,12 +83,17 @@ class Weaver:
         lines, end, kept = f"{source}\n".split("\n"), 0, []
         for statement in body:
             start, end = end, statement.end_lineno or end
-            if not self.own_import(statement) and self.namespace.admit(statement, where):
+            if self.own_import(statement) or not self.namespace.admit(statement, where):
+                continue
+            if self.import_cell and isinstance(statement, ast.Import | ast.ImportFrom):
+                self.imports.append(statement)
+                self.import_cell.source = import_block(self.imports)
+            else:
                 kept.append("\n".join(lines[start:end]) + "\n")
         return kept
 
     def own_import(self, statement: ast.stmt) -> str | None:
-        """The module or earlier chapter from which a statement imports, under unchanged names."""
+        """Name the module or chapter of ours that a statement imports from, without renaming."""
         if not isinstance(statement, ast.ImportFrom) or any(a.asname for a in statement.names):
             return None
         module = statement.module or ""
@@ -82,7 +108,7 @@ class Weaver:
 
 
 def weave(root: Path) -> NotebookNode:
-    """The notebook that today's source gives, without outputs."""
+    """Return the notebook that today's source gives, without outputs."""
     chapters = sorted((root / "notebook").glob("ch*.py"))
     if not chapters:
         raise InputError(f"no chapters in {root / 'notebook'}; run this in the project's folder")

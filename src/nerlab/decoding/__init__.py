@@ -1,0 +1,1 @@
+"""From tag scores to entities: Viterbi, forward-backward, legal transitions and calibration."""

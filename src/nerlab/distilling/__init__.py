@@ -1,1 +1,0 @@
-"""Making the bundled model: a teacher labels text, and the student learns from it."""

@@ -1,0 +1,1 @@
+"""The tagger that users hold: text in, records out."""

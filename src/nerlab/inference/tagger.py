@@ -1,0 +1,145 @@
+"""The tagger that users hold: raw text or CoNLL documents in, entities out."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from nerlab.corpus.grouping import groups_of
+from nerlab.corpus.lines import passages
+from nerlab.corpus.marked_text import Entities, TextEntity
+from nerlab.corpus.segmenting import PASSAGE_CHARACTERS
+from nerlab.corpus.types import Array, Document, Prediction
+from nerlab.errors import InputError
+from nerlab.inference.bulk import map_in_workers
+from nerlab.models.base import Model, Scores
+from nerlab.models.model_file import (
+    BUNDLED,
+    content_to_model,
+    model_to_content,
+    read_model,
+    write_model,
+)
+from nerlab.models.registry import kind_of
+from nerlab.threads import one_blas_thread
+
+LINE_END = re.compile(r"\r\r?\n|\r")
+
+
+def text_length(text: str) -> int:
+    """Return the length of a text, and refuse anything else."""
+    if not isinstance(text, str):
+        raise TypeError(f"expected a text as str, but got {type(text).__name__}")
+    return len(text)
+
+
+def with_line_ends_of(source: str, found: Entities) -> Entities:
+    """Move entities that were found with Unix line ends to their places in the source."""
+    line_ends, shifts = [], [0]
+    for match in LINE_END.finditer(source):
+        line_ends.append(match.start() - shifts[-1])
+        shifts.append(shifts[-1] + len(match[0]) - 1)
+    moved = Entities(source)
+    for entity in found:
+        start, end = (at + shifts[bisect_left(line_ends, at)] for at in entity[:2])
+        moved.append(TextEntity(start, end, source[start:end], entity.label, entity.confidence))
+    return moved
+
+
+class TextTagger:
+    """Call it on a text for that text's entities. `nerlab.load` and `nerlab.train` make one.
+
+    Several threads may share a tagger.
+    """
+
+    def __init__(self, model: Model, known_names: Array, validation: Scores | None = None) -> None:
+        self.model, self.known_names, self.validation = model, known_names, validation
+        self.labels = model.labels
+
+    def __repr__(self) -> str:
+        return f"<nerlab {kind_of(self.model)} tagger for {', '.join(self.labels)}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Travel to a worker as a model file's content, without anything that is cached."""
+        return content_to_tagger, (self._content(),)
+
+    def __call__(self, text: str) -> Entities:
+        """Return the entities of one text, in order."""
+        return next(self.pipe([text]))
+
+    def pipe(self, texts: Iterable[str], jobs: int = 1) -> Iterator[Entities]:
+        """Give the entities of each text; far quicker than one call each, with the same results.
+
+        `jobs` processes share a large input; -1 is one for each core.
+        """
+        if isinstance(texts, str):
+            raise TypeError("pipe takes many texts; for one, call the tagger itself")
+        groups = groups_of(texts, text_length, 5 * self.model.batch_tokens)
+        for results in map_in_workers(self, TextTagger._tag_texts, groups, jobs):
+            yield from results
+
+    def predict(self, documents: list[Document]) -> Prediction:
+        """Return the entities of every sentence, in tokens, for what `nerlab.read` returns."""
+        with self._threads():
+            return self.model.predict(documents)
+
+    def save(self, path: str | Path) -> None:
+        """Write one file with all that tagging needs."""
+        write_model(self._content(), Path(path).expanduser())
+
+    def _content(self) -> dict[str, Any]:
+        """Return what a model file holds."""
+        own = {"known_names": self.known_names, "validation": self.validation}
+        return model_to_content(self.model) | own
+
+    def _threads(self) -> AbstractContextManager[None]:
+        """Return the limit on threads under which the model runs."""
+        return nullcontext() if self.model.uses_all_cores else one_blas_thread()
+
+    def _tag_texts(self, texts: list[str]) -> list[Entities]:
+        """Tag texts of any length, in passages, as if they had Unix line ends."""
+        results = [Entities(LINE_END.sub("\n", text) if "\r" in text else text) for text in texts]
+        pieces = ((r, *piece) for r in results for piece in passages(r.source, PASSAGE_CHARACTERS))
+        for group in groups_of(pieces, lambda piece: len(piece[2]), 10 * self.model.batch_tokens):
+            self._tag_passages(group)
+        pairs = zip(texts, results, strict=True)
+        return [
+            found if found.source is text else with_line_ends_of(text, found)
+            for text, found in pairs
+        ]
+
+    def _tag_passages(self, pieces: list[tuple[Entities, int, str]]) -> None:
+        """Add to each piece's result the entities of its passage, which begins at its offset."""
+        results, offsets, texts = zip(*pieces, strict=True)
+        text, token_start, token_end = self.model.segment(texts)
+        if not len(text.word):
+            return
+        with self._threads():
+            spans = self.model.spans(text, raw=True)
+        piece = text.document[spans.start]
+        offset = np.array(offsets)[piece]
+        starts, ends = offset + token_start[spans.start], offset + token_end[spans.end - 1]
+        columns = piece, starts, ends, spans.label, spans.confidence.round(4)
+        for index, start, end, label, confidence in zip(
+            *(c.tolist() for c in columns), strict=True
+        ):
+            found = results[index]
+            found.append(TextEntity(start, end, found.source[start:end], label, confidence))
+
+
+def content_to_tagger(content: dict[str, Any]) -> TextTagger:
+    """Rebuild the tagger that a model file's content describes."""
+    return TextTagger(content_to_model(content), content["known_names"], content.get("validation"))
+
+
+def load(path: str | Path | None = None) -> TextTagger:
+    """Load the model that `nerlab train` saved at `path`, or else the bundled one."""
+    path = BUNDLED if path is None else Path(path).expanduser()
+    try:
+        return content_to_tagger(read_model(path))
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        raise InputError(f"{path}: not a model that this nerlab knows ({error!r})") from None

@@ -1,0 +1,1 @@
+"""The classic taggers: most frequent tag, HMM, token and window classifiers."""

@@ -1,0 +1,1 @@
+"""The CRF over feature templates that `nerlab train` fits by default."""

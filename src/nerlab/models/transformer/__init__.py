@@ -1,0 +1,1 @@
+"""A fine-tuned transformer. It needs the `transformer` extra."""

@@ -1,1 +1,0 @@
-"""Using a model: saving and loading it, and tagging raw text."""

@@ -1,0 +1,1 @@
+"""Training for users, and making the bundled model."""
