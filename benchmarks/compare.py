@@ -26,7 +26,7 @@ from nerlab.assignment.feature_list import assignment_features
 from nerlab.assignment.harness import run_trials
 from nerlab.assignment.rnn_study import grid_design
 from nerlab.corpus.types import sentences_of
-from nerlab.gazetteer.building import harvest_phrases
+from nerlab.gazetteer.building import build_gazetteer
 from nerlab.gazetteer.links import clean_phrase
 from nerlab.gazetteer.matching import Gazetteer
 from nerlab.gazetteer.pages import read_pages
@@ -55,7 +55,7 @@ def splits() -> tuple[list[Document], list[Document]]:
 
 
 def our_names() -> list[str]:
-    return sift_phrases(harvest_phrases(DATA / "wiki_pages", WORKERS).phrases)[0]
+    return build_gazetteer(DATA / "wiki_pages", WORKERS)[0]
 
 
 def soup_names(pages: Path = DATA / "wiki_pages") -> list[str]:

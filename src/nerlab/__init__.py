@@ -4,10 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from nerlab.corpus.conll import read_conll
+    from nerlab.corpus.formats.reading import read, read_conll
     from nerlab.corpus.marked_text import Entities, TextEntity
     from nerlab.corpus.types import Document, Entity, Sentence
-    from nerlab.errors import InputError
+    from nerlab.errors import InputError, InputWarning
     from nerlab.inference.tagger import TextTagger, load
     from nerlab.training.training import train
 
@@ -16,14 +16,22 @@ __all__ = [
     "Entities",
     "Entity",
     "InputError",
+    "InputWarning",
     "Sentence",
     "TextEntity",
     "TextTagger",
     "load",
+    "read",
     "read_conll",
     "train",
 ]
-_HOMES = ("errors", "corpus.types", "corpus.conll", "inference.tagger", "training.training")
+_HOMES = (
+    "errors",
+    "corpus.types",
+    "corpus.formats.reading",
+    "inference.tagger",
+    "training.training",
+)
 
 
 def __getattr__(name: str) -> Any:

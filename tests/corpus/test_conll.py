@@ -3,7 +3,7 @@ import json
 import pytest
 
 from nerlab import InputError, Sentence, read_conll
-from nerlab.corpus import conll_rows
+from nerlab.corpus.formats import reading
 
 CLEAN = """-DOCSTART- -X- -X- O
 
@@ -77,7 +77,7 @@ def test_faults_name_file_line_and_cause(read, content, message):
 
 
 def test_size_limit(read, monkeypatch):
-    monkeypatch.setattr(conll_rows, "MAX_CONLL_BYTES", 10)
+    monkeypatch.setattr(reading, "MAX_FILE_BYTES", 10)
     with pytest.raises(InputError, match="limit"):
         read(CLEAN.encode())
 

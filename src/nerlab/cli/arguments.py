@@ -21,6 +21,22 @@ def jobs(text: str) -> int:
     return int(text)
 
 
+def names_list(text: str) -> list[str]:
+    """Read names between commas from the command line."""
+    names = [name.strip(" []'\"") for name in text.split(",")]
+    if not all(names):
+        raise ValueError
+    return names
+
+
+def renamings(text: str) -> list[tuple[str, str]]:
+    """Read OLD=NEW pairs between commas from the command line."""
+    pairs = [(old.strip(), new.strip()) for old, new in (n.split("=") for n in names_list(text))]
+    if not all(map(all, pairs)):
+        raise ValueError
+    return pairs
+
+
 def build_parser() -> ArgumentParser:
     """Describe every command and its arguments."""
     parser = ArgumentParser(prog="nerlab", description="Named entity recognition for English.")
@@ -32,16 +48,18 @@ def build_parser() -> ArgumentParser:
         return subparser
 
     tag = command("tag", "find the entities in raw text")
-    tag.add_argument("files", nargs="*", metavar="FILE", help="default: standard input")
+    tag.add_argument("files", nargs="*", metavar="FILE", help="or folder; default: standard input")
     tag.add_argument("--model", type=Path, help="default: the bundled model")
     tag.add_argument(
         "--format",
-        choices=["jsonl", "conll", "html", "text"],
+        choices=["jsonl", "csv", "conll", "html", "text"],
         help="default: text in a terminal, else jsonl",
     )
-    tag.add_argument("--lines", action="store_true", help="take each line as a text of its own")
+    unit = tag.add_mutually_exclusive_group()
+    unit.add_argument("--lines", action="store_true", help="take each line as a text of its own")
+    unit.add_argument("--column", metavar="NAME", help="tag this column of a CSV or JSONL file")
 
-    train = command("train", "fit a model to a CoNLL file, with any labels")
+    train = command("train", "fit a model to labelled data, with any types")
     train.add_argument("file", type=Path)
     train.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL")
     train.add_argument(
@@ -55,7 +73,7 @@ def build_parser() -> ArgumentParser:
     )
     train.add_argument("--epochs", type=int, help="for the transformer; default: 4")
 
-    evaluate = command("evaluate", "score a model, or a file of answers, against a CoNLL file")
+    evaluate = command("evaluate", "score a model, or a file of answers, against labelled data")
     evaluate.add_argument("gold", type=Path)
     source = evaluate.add_mutually_exclusive_group()
     source.add_argument("predicted", nargs="?", type=Path, help="the same tokens, with other tags")
@@ -65,6 +83,35 @@ def build_parser() -> ArgumentParser:
     evaluate.add_argument("--report", type=Path, metavar="HTML", help="write an error analysis")
     evaluate.add_argument("--train", type=Path, help="for the report: which names count as seen")
     evaluate.add_argument("--corrected", type=Path, help="for the report: mended gold labels")
+    evaluate.add_argument(
+        "--types",
+        type=names_list,
+        action="extend",
+        default=[],
+        metavar="PER,LOC",
+        help="score only these",
+    )
+    evaluate.add_argument(
+        "--map",
+        type=renamings,
+        action="extend",
+        default=[],
+        metavar="OLD=NEW,...",
+        help="rename the gold file's types",
+    )
+    for with_model in (tag, train, evaluate):
+        with_model.add_argument(
+            "--names",
+            type=Path,
+            metavar="FILE",
+            help="names that overrule the model, a line each: phrase, tab, type; O forbids",
+        )
+
+    convert = command("convert", "write labelled data as CoNLL, or as JSON lines with spans")
+    convert.add_argument("file", type=Path)
+    convert.add_argument(
+        "-o", "--output", type=Path, required=True, help="NAME.conll or NAME.jsonl"
+    )
 
     experiment = command("experiment", "run window classifiers as YAML files describe them")
     experiment.add_argument("configs", nargs="+", type=Path, metavar="CONFIG.yaml")
@@ -96,9 +143,24 @@ def build_parser() -> ArgumentParser:
     weave = command("weave", "build the notebook from notebook/ and src/")
     weave.add_argument("--check", action="store_true", help="exit 1 if it or its outputs are stale")
 
-    stats = command("stats", "count what a CoNLL file holds")
+    stats = command("stats", "count what a file of labelled data holds")
     stats.add_argument("file", type=Path)
     stats.add_argument("--json", action="store_true", help="print one JSON object")
+    for reader in (train, evaluate, convert, stats):
+        reader.add_argument(
+            "--columns",
+            type=names_list,
+            default=[],
+            metavar="WORD,TAG[,SENTENCE]",
+            help="by number from 1, heading or JSON key; default: told from the file",
+        )
+        reader.add_argument(
+            "--tag-names",
+            type=names_list,
+            default=[],
+            metavar="O,B-PER,...",
+            help="what the numeric tags 0, 1, ... mean",
+        )
 
     gazetteer = command("gazetteer", "list the names in Wikipedia pages")
     gazetteer.add_argument("folder", type=Path, help="a folder, zip or file of pages")

@@ -5,9 +5,12 @@ import os
 import sys
 from argparse import Namespace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from nerlab.errors import DataUnavailable, InputError
+
+if TYPE_CHECKING:
+    from nerlab.corpus.formats.base import Request
 
 
 def score_lines(scores: dict[str, Any]) -> str:
@@ -29,25 +32,52 @@ def write_out(output: bytes) -> None:
     sys.stdout.buffer.flush()
 
 
+def labelled_file(path: Path, args: Namespace) -> "Request":
+    """Return a file of labelled data, with what the options say of its columns and tags."""
+    from nerlab.corpus.formats.base import Request
+
+    return Request(path, args.columns, args.tag_names)
+
+
 def tag(args: Namespace) -> None:
-    from nerlab.inference.tag_files import Layout, tag_files
+    from nerlab.inference.inputs import TagOptions
+    from nerlab.inference.tag_files import tag_files
     from nerlab.inference.tagger import load
 
-    terminal, tagger = sys.stdout.isatty(), load(args.model)
-    layout = Layout(
+    terminal, tagger = sys.stdout.isatty(), load(args.model, args.names)
+    options = TagOptions(
         args.format or ("text" if terminal else "jsonl"),
         by_line=args.lines or tagger.model.by_line,
+        column=args.column,
         in_terminal=terminal,
         coloured=terminal and not os.getenv("NO_COLOR"),
     )
     workers = args.jobs or (1 if tagger.model.uses_all_cores and not args.scheduler else -1)
-    for output in tag_files(tagger, args.files or ["-"], layout, workers):
+    faults: list[Exception] = []
+    for output in tag_files(tagger, args.files or ["-"], options, workers, faults):
         write_out(output)
+    if faults:
+        raise ExceptionGroup("inputs that could not be read", faults)
+
+
+def convert(args: Namespace) -> str:
+    from nerlab.corpus.formats.reading import read_corpus
+    from nerlab.corpus.formats.writing import writer_for
+    from nerlab.corpus.statistics import corpus_counts
+    from nerlab.outputs import OutputKind
+
+    converted_file, lines_of = OutputKind("a converted file"), writer_for(args.output)
+    converted_file.check(args.output, [args.file])
+    corpus = read_corpus(labelled_file(args.file, args))
+    converted_file.write(args.output, "".join(lines_of(corpus)).encode(errors="replace"))
+    counts = corpus_counts(corpus.documents)
+    size = f"{counts['sentences']:,} sentences with {counts['entities']:,} entities"
+    return f"Wrote {size} to {args.output}."
 
 
 def train(args: Namespace) -> str:
-    from nerlab.corpus.conll import read_conll, rows_to_documents
-    from nerlab.corpus.conll_rows import conll_rows
+    from nerlab.corpus.formats.reading import read_corpus
+    from nerlab.inference.user_names import read_names
     from nerlab.models.model_file import MODEL_FILE
     from nerlab.models.registry import model_class
     from nerlab.training import training
@@ -60,10 +90,11 @@ def train(args: Namespace) -> str:
         raise InputError(f"--{unknown[0]} does not apply to --model {args.model}")
     if "checkpoint" in known:
         options["checkpoint"] = args.output
-    documents = rows_to_documents(conll_rows(args.file, limit))
-    valid = args.valid and read_conll(args.valid)
+    names = read_names(args.names) if args.names else {}
+    documents = read_corpus(labelled_file(args.file, args), limit).documents
+    valid = args.valid and read_corpus(labelled_file(args.valid, args)).documents
     tagger = training.train(documents, valid, args.model, progress=True, **options)
-    tagger.save(args.output)
+    tagger.with_names(names).save(args.output)
     scores = "Too few sentences for a validation score, or for calibrated confidences."
     if tagger.validation:
         part = "each quarter in turn" if tagger.model.cross_validates else "a held-out tenth"
@@ -75,9 +106,10 @@ def train(args: Namespace) -> str:
 
 def evaluate(args: Namespace) -> str:
     from nerlab.evaluation.counts import span_scores
-    from nerlab.inference.evaluate import gather_answers, write_report
+    from nerlab.inference.evaluate import TypeChoice, gather_answers, write_report
 
-    answers = gather_answers(args.gold, args.predicted, args.model, args.paired)
+    gold, types = labelled_file(args.gold, args), TypeChoice(dict(args.map), args.types)
+    answers = gather_answers(gold, types, args.predicted, args.model, args.names, args.paired)
     if args.report or args.train or args.corrected:
         write_report(answers, args.report, args.train, args.corrected)
     scores = span_scores(answers.documents, answers.found)
@@ -139,10 +171,10 @@ def submit(args: Namespace) -> str:
 
 
 def stats(args: Namespace) -> str:
-    from nerlab.corpus.conll import read_conll
+    from nerlab.corpus.formats.reading import read_corpus
     from nerlab.corpus.statistics import corpus_counts, entity_counts
 
-    documents = read_conll(args.file)
+    documents = read_corpus(labelled_file(args.file, args)).documents
     counts, types = corpus_counts(documents), entity_counts(documents)
     if args.json:
         return json.dumps(counts | {"types": types})

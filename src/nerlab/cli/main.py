@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 import sys
+import warnings
 from argparse import Namespace
 from collections.abc import Sequence
 from concurrent.futures import BrokenExecutor
@@ -11,7 +12,7 @@ from concurrent.futures import BrokenExecutor
 from nerlab.cli import commands
 from nerlab.cli.arguments import build_parser
 from nerlab.cluster import on_cluster
-from nerlab.errors import InputError
+from nerlab.errors import InputError, InputWarning
 
 EXTRA_OF = dict.fromkeys(["dask", "distributed"], "cluster") | dict.fromkeys(
     ["safetensors", "tokenizers", "torch", "transformers"], "transformer"
@@ -35,6 +36,18 @@ def drop_unwritable_output() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
+def fault_message(error: Exception) -> str:
+    """Say in one line what is wrong, and with which file."""
+    if isinstance(error, OSError):
+        return f"{error.filename2 or error.filename or 'error'}: {error.strerror or error}"
+    return str(error)
+
+
+def show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    """Print a warning as one line, without the line of code that gave it."""
+    print(f"nerlab: {message}", file=sys.stderr)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status."""
     args = build_parser().parse_args(argv)
@@ -42,7 +55,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     # `kill` is taken as Ctrl-C, so that workers stop and drafts are removed.
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        with on_cluster(args.scheduler):
+        with on_cluster(args.scheduler), warnings.catch_warnings():
+            warnings.showwarning = show_warning
+            warnings.simplefilter("always", InputWarning)
             answer = args.command(args)
         if answer is not None:
             # A narrow encoding must not lose the whole answer.
@@ -51,11 +66,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         drop_unwritable_output()
         return 141
-    except InputError as error:
-        message = str(error)
-    except OSError as error:
+    except ExceptionGroup as group:
+        message = "\nnerlab: ".join(map(fault_message, group.exceptions))
+    except (InputError, OSError) as error:
         drop_unwritable_output()
-        message = f"{error.filename2 or error.filename or 'error'}: {error.strerror or error}"
+        message = fault_message(error)
     except BrokenExecutor:
         message = "a worker was killed, most likely for lack of memory; use fewer"
     except MemoryError:

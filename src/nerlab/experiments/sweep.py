@@ -12,11 +12,13 @@ import pandas as pd
 from joblib import effective_n_jobs
 
 from nerlab.assignment.harness import run_trials
-from nerlab.corpus.conll import rows_to_documents
-from nerlab.corpus.conll_rows import Row, checked_rows, conll_rows, is_token_row
-from nerlab.corpus.types import Document
+from nerlab.corpus.formats.reading import read_conll
+from nerlab.corpus.formats.tags import tag_spellings, why_no_tag
+from nerlab.corpus.schemes import tags_to_entities
+from nerlab.corpus.types import Document, sentences_of
 from nerlab.errors import InputError
 from nerlab.evaluation.analysis import token_accuracy
+from nerlab.evaluation.comparing import with_answers
 from nerlab.evaluation.scores import entity_scores
 from nerlab.evaluation.tables import readable, table_rows
 from nerlab.experiments.plots import plot_windows
@@ -51,15 +53,17 @@ def vectors_name(config: Path, name: str) -> str:
 
 def task_documents(path: Path, task: str) -> list[Document]:
     """Read the task's labels as entities. A POS tag is one of one word, so F1 is accuracy."""
-    rows = conll_rows(path)
-    if task != "ner" and max(map(len, rows)) < (4 if task == "chunk" else 3):
+    documents = read_conll(path)
+    if task == "ner":
+        return documents
+    columns = [s.chunks if task == "chunk" else s.pos for s in sentences_of(documents)]
+    if not all(columns):
         raise InputError(f"{path}: has no column for the task {task}")
-
-    def for_task(row: Row) -> Row:
-        return row[0], f"B-{row[1]}" if task == "pos" else row[2 if task == "chunk" else -1]
-
-    rows = [for_task(row) if is_token_row(row) else row for row in rows]
-    return rows_to_documents(checked_rows(path, rows) if task == "chunk" else rows)
+    cells = dict.fromkeys(cell for column in columns for cell in column)
+    tags = tag_spellings(cells) if task == "chunk" else {cell: f"B-{cell}" for cell in cells}
+    if wrong := [cell for cell in cells if cell not in tags]:
+        raise InputError(f"{path}: in the column of chunks, {why_no_tag(wrong[0], ())}")
+    return with_answers(documents, [tags_to_entities([tags[c] for c in cs]) for cs in columns])
 
 
 def window_settings(run: Run) -> WindowSettings:

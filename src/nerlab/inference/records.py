@@ -1,7 +1,6 @@
 """Writing tagged text as JSON lines, CoNLL, HTML or marked text."""
 
 import html
-import json
 from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import pairwise
@@ -21,9 +20,6 @@ PAGE_START = (
     '<body style="font-family:system-ui,sans-serif;max-width:50em;margin:2em auto;padding:0 1em">\n'
 )
 PAGE_END = "</body></html>\n"
-as_json = json.JSONEncoder(ensure_ascii=False).encode
-# Some readers of JSON lines take these for line ends.
-LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 
 class Position(NamedTuple):
@@ -55,16 +51,9 @@ def split_lines(found: Entities, position: Position) -> Iterator[tuple[Position,
             taken = reached
 
 
-def json_line(fields: dict[str, object]) -> str:
-    """Return one line of JSON."""
-    text = as_json(fields)
-    return f"{text if text.isprintable() else text.translate(LINE_ENDS)}\n"
-
-
-def json_record(found: Entities, position: Position, file: str | None) -> str:
-    """Return a record's line: its text, its entities, and where it starts."""
-    fields = {"text": found.source, "entities": [entity._asdict() for entity in found]}
-    return json_line(fields | position._asdict() | ({"file": file} if file else {}))
+def record_fields(found: Entities) -> dict[str, object]:
+    """Return a text and its entities, for a line of JSON."""
+    return {"text": found.source, "entities": [entity._asdict() for entity in found]}
 
 
 def html_heading(file: str) -> str:

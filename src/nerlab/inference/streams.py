@@ -65,7 +65,7 @@ def line_groups(arriving: Iterator[str], name: str) -> Iterator[list[str]]:
                 held = ""
                 raise InputError(
                     f"{name}, line {count + 1}: over {PIECE_CHARACTERS:,} characters; "
-                    "without --lines there is no limit"
+                    "without --lines or --column there is no limit"
                 )
             yield lines
             count += len(lines)

@@ -1,134 +1,148 @@
-"""`nerlab tag`: from files and pipes of any size to output, a bounded part at a time."""
+"""`nerlab tag`: from the parts of the inputs to the output, in order."""
 
 import sys
+from collections import deque
 from collections.abc import Iterator
-from contextlib import nullcontext
 from functools import partial
-from io import BufferedReader
 from itertools import accumulate, islice
 from pathlib import Path
-from typing import NamedTuple, cast
 
+from nerlab.corpus.formats.writing import json_line
 from nerlab.corpus.grouping import groups_of
 from nerlab.corpus.marked_text import Entities
-from nerlab.errors import InputError
 from nerlab.inference.bulk import JOB_CHARACTERS, map_in_workers
+from nerlab.inference.entity_rows import (
+    ENTITY_COLUMNS,
+    OTHER_FIELDS,
+    csv_text,
+    field_cells,
+    text_rows,
+)
+from nerlab.inference.inputs import Part, Source, TagOptions, list_sources, source_parts
 from nerlab.inference.records import (
     PAGE_END,
     PAGE_START,
     Position,
     conll_lines,
     html_heading,
-    json_record,
+    record_fields,
     split_lines,
 )
-from nerlab.inference.streams import arriving_text, line_groups, text_pieces
 from nerlab.inference.tagger import TextTagger
 
-
-class Layout(NamedTuple):
-    """How the input is cut into texts, and how the output looks."""
-
-    form: str  # "jsonl", "conll", "html" or "text"
-    by_line: bool = False
-    in_terminal: bool = False
-    coloured: bool = False
+OWN_NAMES = {"jsonl": ("text", "entities", "line", "file"), "csv": (*ENTITY_COLUMNS, OTHER_FIELDS)}
+PART_OVERHEAD = 50  # in characters, so that a job of empty rows is bounded too
 
 
-class Part(NamedTuple):
-    """Some lines of one input, or one piece of its text. `heading` is printed before it."""
-
-    texts: list[str]
-    by_line: bool
-    file: str | None
-    position: Position
-    heading: str = ""
-
-
-def parts_of(file: str, layout: Layout) -> Iterator[Part]:
-    """Read one input. `-` is standard input, which is read line by line if it is typed."""
-    named, position = None if file == "-" else file, Position()
-    by_line, name = layout.by_line or not named and sys.stdin.isatty(), named or "standard input"
-    with Path(named).open("rb") if named else nullcontext(sys.stdin.buffer) as opened:
-        text = arriving_text(cast(BufferedReader, opened), name, layout.form == "text")
-        for texts in line_groups(text, name) if by_line else ([p] for p in text_pieces(text)):
-            if any(texts):
-                yield Part(texts, by_line, named, position)
-                position = position.after("".join(texts))
+def csv_start(first: Part, options: TagOptions, are_several: bool) -> tuple[str, tuple[str, ...]]:
+    """Return the header, and its columns for a table's own fields."""
+    columns = tuple(first.row.other_fields(OWN_NAMES["csv"])) if first.row else ()
+    if first.row and (are_several or first.row.is_json):
+        columns += (OTHER_FIELDS,)
+    mark = "" if options.in_terminal else "\ufeff"  # without it, Excel does not read UTF-8
+    return mark + csv_text([(*ENTITY_COLUMNS, *columns)]), columns
 
 
-def headed_parts(files: list[str], layout: Layout) -> Iterator[Part]:
+def headed_parts(
+    sources: list[Source], options: TagOptions, faults: list[Exception]
+) -> Iterator[Part]:
     """Read all the inputs, and set each off from the one before it."""
-    last = None
-    for file in files:
-        headings = {"conll": "-DOCSTART- O\n\n", "html": html_heading(file)} if files[1:] else {}
-        heading = headings.get(layout.form, "")
-        if layout.form == "html" and not last:
+    last, columns, are_several = None, tuple[str, ...](), len(sources) > 1
+    for source in sources:
+        headings = {"conll": "-DOCSTART- O\n\n", "html": html_heading(source.file)}
+        heading = headings.get(options.form, "") if are_several else ""
+        if options.form == "html" and not last:
             heading = PAGE_START + heading
-        if layout.form == "text" and last and not last.texts[-1].endswith("\n"):
+        if options.form == "text" and last and not (last.row or last.texts[-1].endswith("\n")):
             heading = "\n"
-        for last in parts_of(file, layout):
-            yield last._replace(heading=heading)
+        for part in source_parts(source, options, faults):
+            if options.form == "csv" and not last:
+                heading, columns = csv_start(part, options, are_several)
+            last = part._replace(heading=heading, columns=columns) if heading or columns else part
+            yield last
             heading = ""
 
 
-def part_output(tagger: TextTagger, part: Part, results: list[Entities], layout: Layout) -> str:
+def part_output(
+    tagger: TextTagger, part: Part, results: list[Entities], options: TagOptions
+) -> str:
     """Write one part's results in the chosen form."""
-    if layout.form == "conll":
+    if options.form == "conll":
         return conll_lines(tagger, results)
-    if layout.form == "text":
-        return "".join(found.to_text(layout.in_terminal, layout.coloured) for found in results)
-    if layout.form == "html":
+    if options.form == "text":
+        texts = (found.to_text(options.in_terminal, options.coloured) for found in results)
+        return "".join(texts) + "\n" * bool(part.row)
+    if options.form == "html":
         return "".join(f"{found.to_html()}\n" for found in results)
+    file = {"file": part.file} if part.file else {}
+    if part.row:
+        fields, line = part.row.other_fields(OWN_NAMES[options.form]), part.row.line
+        if options.form == "jsonl":
+            return json_line(fields | record_fields(results[0]) | {"line": line} | file)
+        cells = field_cells(fields, part.columns)
+        return csv_text((line, *entity, part.file, *cells) for entity in results[0])
     positions = accumulate(part.texts, Position.after, initial=part.position)
-    records = (
-        zip(positions, results, strict=False)
-        if part.by_line
-        else split_lines(results[0], part.position)
-    )
-    return "".join(json_record(found, position, part.file) for position, found in records)
+    placed = zip(positions, results, strict=False)
+    if options.form == "csv":
+        return csv_text(row for at, found in placed for row in text_rows(found, at, part.file))
+    records = placed if part.by_line else split_lines(results[0], part.position)
+    return "".join(json_line(record_fields(found) | at._asdict() | file) for at, found in records)
 
 
-def job_output(tagger: TextTagger, parts: list[Part], layout: Layout) -> bytes:
+def job_output(tagger: TextTagger, parts: list[Part], options: TagOptions) -> bytes:
     """Tag some parts together, and return their output."""
-    line_end = "" if layout.form == "text" else "\n"  # only text output has the input's own
+    line_end = "" if options.form == "text" else "\n"  # only text output has the input's own
     texts = (t.removesuffix(line_end) if p.by_line else t for p in parts for t in p.texts)
     answers, output = tagger.pipe(texts), []
     for part in parts:
         results = list(islice(answers, len(part.texts)))
-        output += [part.heading, part_output(tagger, part, results, layout)]
+        output += [part.heading, part_output(tagger, part, results, options)]
     return "".join(output).encode(errors="replace")
 
 
-def is_live(file: str, by_line: bool) -> bool:
+def is_live(source: Source, by_line: bool) -> bool:
     """Tell whether someone might wait for the answer to one line before they send the next."""
-    if file == "-":
+    if source.file == "-":
         return sys.stdin.isatty() or by_line and not sys.stdin.seekable()
-    return by_line and not Path(file).is_file()
+    return by_line and not Path(source.file).is_file()
+
+
+def characters(part: Part) -> int:
+    """Return the length of a part's texts."""
+    return sum(map(len, part.texts))
+
+
+def with_progress(outputs: Iterator[bytes], sizes: deque[int], total: int) -> Iterator[bytes]:
+    """Pass the outputs on, and show a bar of the characters that are done once it takes a while."""
+    from tqdm import tqdm
+
+    with tqdm(total=total, unit=" characters", unit_scale=True, delay=1, leave=False) as bar:
+        for output in outputs:
+            bar.update(sizes.popleft())
+            yield output
 
 
 def tag_files(
-    tagger: TextTagger, files: list[str], layout: Layout, workers: int
+    tagger: TextTagger, names: list[str], options: TagOptions, workers: int, faults: list[Exception]
 ) -> Iterator[bytes]:
-    """Give the output for all the inputs. What came before a fault in them is still tagged."""
-    for file in files:
-        if file != "-":
-            Path(file).stat()  # a wrong name stops the job before any output
-    faults = []
+    """Give the output for all that can be read of the inputs, and add the rest to `faults`."""
+    sources, sizes = list(list_sources(names, faults)), deque[int]()
+    live, output = any(is_live(source, options.by_line) for source in sources), b""
+    shows_progress = sys.stderr.isatty() and not (live or options.in_terminal)
 
-    def all_parts() -> Iterator[Part]:
-        try:
-            yield from headed_parts(files, layout)
-        except (InputError, OSError) as fault:
-            faults.append(fault)
+    def jobs() -> Iterator[list[Part]]:
+        parts, limit = headed_parts(sources, options, faults), 0 if live else JOB_CHARACTERS
+        for job in groups_of(parts, lambda part: characters(part) + PART_OVERHEAD, limit):
+            if shows_progress:
+                sizes.append(sum(map(characters, job)))
+            yield job
 
-    live, output = any(is_live(file, layout.by_line) for file in files), b""
-    jobs = groups_of(all_parts(), lambda p: sum(map(len, p.texts)), 0 if live else JOB_CHARACTERS)
-    for output in map_in_workers(
-        tagger, partial(job_output, layout=layout), jobs, 1 if live else workers
-    ):
+    work = partial(job_output, options=options)
+    outputs = map_in_workers(tagger, work, jobs(), 1 if live else workers)
+    if shows_progress:
+        files = filter(Path.is_file, (Path(s.file) for s in sources if not options.column))
+        outputs = with_progress(outputs, sizes, sum(file.stat().st_size for file in files))
+    for output in outputs:
         yield output
-    if output and layout.form == "html":
+    if output and options.form == "html":
         yield PAGE_END.encode()
-    if faults:
-        raise faults[0]

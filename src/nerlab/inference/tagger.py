@@ -2,20 +2,24 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from nerlab.corpus.flat import flatten
 from nerlab.corpus.grouping import groups_of
 from nerlab.corpus.lines import passages
 from nerlab.corpus.marked_text import Entities, TextEntity
 from nerlab.corpus.segmenting import PASSAGE_CHARACTERS
 from nerlab.corpus.types import Array, Document, Prediction
+from nerlab.decoding.spans import as_prediction, true_spans
 from nerlab.errors import InputError
+from nerlab.evaluation.comparing import with_answers
 from nerlab.inference.bulk import map_in_workers
+from nerlab.inference.user_names import read_names, stored_names, user_names
 from nerlab.models.base import Model, Scores
 from nerlab.models.model_file import (
     BUNDLED,
@@ -27,14 +31,22 @@ from nerlab.models.model_file import (
 from nerlab.models.registry import kind_of
 from nerlab.threads import one_blas_thread
 
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+Names = str | Path | Mapping[str, str]
 LINE_END = re.compile(r"\r\r?\n|\r")
 
 
-def text_length(text: str) -> int:
-    """Return the length of a text, and refuse anything else."""
-    if not isinstance(text, str):
-        raise TypeError(f"expected a text as str, but got {type(text).__name__}")
-    return len(text)
+def text_or_empty(value: object) -> str:
+    """Return a text as it is, and a missing value as an empty text; refuse anything else."""
+    if isinstance(value, str):
+        return value
+    from pandas import isna  # slow to load, but a caller with missing values has done so
+
+    if isna(value) is not True:
+        raise TypeError(f"expected a text as str, but got {type(value).__name__}")
+    return ""
 
 
 def with_line_ends_of(source: str, found: Entities) -> Entities:
@@ -56,9 +68,13 @@ class TextTagger:
     Several threads may share a tagger.
     """
 
-    def __init__(self, model: Model, known_names: Array, validation: Scores | None = None) -> None:
+    def __init__(
+        self, model: Model, known_names: Array, validation: Scores | None = None, names: str = ""
+    ) -> None:
         self.model, self.known_names, self.validation = model, known_names, validation
-        self.labels = model.labels
+        self._stored_names, self._names = names, user_names(names) if names else None
+        own_labels = self._names.labels - {*model.labels} if self._names else set()
+        self.labels = [*model.labels, *sorted(own_labels)]
 
     def __repr__(self) -> str:
         return f"<nerlab {kind_of(self.model)} tagger for {', '.join(self.labels)}>"
@@ -71,21 +87,43 @@ class TextTagger:
         """Return the entities of one text, in order."""
         return next(self.pipe([text]))
 
-    def pipe(self, texts: Iterable[str], jobs: int = 1) -> Iterator[Entities]:
+    def pipe(self, texts: Iterable[str | None], jobs: int = 1) -> Iterator[Entities]:
         """Give the entities of each text; far quicker than one call each, with the same results.
 
-        `jobs` processes share a large input; -1 is one for each core.
+        `jobs` processes share a large input; -1 is one for each core. A missing text is empty.
         """
         if isinstance(texts, str):
             raise TypeError("pipe takes many texts; for one, call the tagger itself")
-        groups = groups_of(texts, text_length, 5 * self.model.batch_tokens)
+        groups = groups_of(map(text_or_empty, texts), len, 5 * self.model.batch_tokens)
         for results in map_in_workers(self, TextTagger._tag_texts, groups, jobs):
             yield from results
 
     def predict(self, documents: list[Document]) -> Prediction:
         """Return the entities of every sentence, in tokens, for what `nerlab.read` returns."""
         with self._threads():
-            return self.model.predict(documents)
+            found = self.model.predict(documents)
+        if not self._names:
+            return found
+        text = flatten(documents)
+        spans = self._names.apply(text, true_spans(with_answers(documents, found)))
+        return as_prediction([(spans, text)], len(found))
+
+    def entity_table(self, texts: Iterable[str | None], jobs: int = 1) -> "DataFrame":
+        """Return a row for each entity, indexed by its text's position, or label in a Series."""
+        import pandas as pd
+
+        rows, positions = list[TextEntity](), list[int]()
+        for position, found in enumerate(self.pipe(texts, jobs)):
+            rows += found
+            positions += [position] * len(found)
+        index = texts.index[positions] if isinstance(texts, pd.Series) else pd.Index(positions)
+        return pd.DataFrame(rows, index=index, columns=TextEntity._fields)
+
+    def with_names(self, names: Names) -> "TextTagger":
+        """Return a tagger that also has these names: a file's, or a mapping of phrase to type."""
+        typed = names if isinstance(names, Mapping) else read_names(Path(names).expanduser())
+        stored = self._stored_names + stored_names(typed, self.labels)
+        return TextTagger(self.model, self.known_names, self.validation, stored)
 
     def save(self, path: str | Path) -> None:
         """Write one file with all that tagging needs."""
@@ -94,7 +132,7 @@ class TextTagger:
     def _content(self) -> dict[str, Any]:
         """Return what a model file holds."""
         own = {"known_names": self.known_names, "validation": self.validation}
-        return model_to_content(self.model) | own
+        return model_to_content(self.model) | own | {"user_names": self._stored_names}
 
     def _threads(self) -> AbstractContextManager[None]:
         """Return the limit on threads under which the model runs."""
@@ -120,6 +158,8 @@ class TextTagger:
             return
         with self._threads():
             spans = self.model.spans(text, raw=True)
+        if self._names:
+            spans = self._names.apply(text, spans)
         piece = text.document[spans.start]
         offset = np.array(offsets)[piece]
         starts, ends = offset + token_start[spans.start], offset + token_end[spans.end - 1]
@@ -133,13 +173,15 @@ class TextTagger:
 
 def content_to_tagger(content: dict[str, Any]) -> TextTagger:
     """Rebuild the tagger that a model file's content describes."""
-    return TextTagger(content_to_model(content), content["known_names"], content.get("validation"))
+    model, names = content_to_model(content), content.get("user_names", "")
+    return TextTagger(model, content["known_names"], content.get("validation"), names)
 
 
-def load(path: str | Path | None = None) -> TextTagger:
-    """Load the model that `nerlab train` saved at `path`, or else the bundled one."""
+def load(path: str | Path | None = None, names: Names | None = None) -> TextTagger:
+    """Load the model that was saved at `path`, or else the bundled one; `names` overrule it."""
     path = BUNDLED if path is None else Path(path).expanduser()
     try:
-        return content_to_tagger(read_model(path))
+        tagger = content_to_tagger(read_model(path))
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise InputError(f"{path}: not a model that this nerlab knows ({error!r})") from None
+    return tagger if names is None else tagger.with_names(names)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from joblib import cpu_count
 
-from nerlab.corpus.conll import read_conll
+from nerlab.corpus.formats.reading import read_conll
 from nerlab.corpus.types import Document
 from nerlab.errors import InputError
 from nerlab.evaluation.counts import known_names

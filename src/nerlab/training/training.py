@@ -6,7 +6,7 @@ from typing import Any
 from nerlab.corpus.statistics import entity_counts
 from nerlab.corpus.types import Document, sentences_of
 from nerlab.errors import InputError
-from nerlab.evaluation.comparing import answers, respelt
+from nerlab.evaluation.comparing import answers, respelt, with_answers
 from nerlab.evaluation.counts import known_names
 from nerlab.inference.tagger import TextTagger
 from nerlab.models.base import Model
@@ -49,8 +49,7 @@ def check_size(documents: list[Document], limit: int) -> None:
 
 def matching_valid(valid: list[Document], documents: list[Document]) -> list[Document]:
     """Spell the validation set's types as in training; others would spoil the calibration."""
-    entities = iter(respelt(answers(valid), documents))
-    valid = [[s._replace(entities=tuple(next(entities))) for s in document] for document in valid]
+    valid = with_answers(valid, respelt(answers(valid), documents))
     if not entity_counts(valid).keys() & (types := entity_counts(documents)):
         raise InputError(f"the validation data has no entity of the types {', '.join(types)}")
     return valid

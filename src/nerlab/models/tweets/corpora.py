@@ -8,7 +8,7 @@ from zlib import crc32
 
 import nltk
 
-from nerlab.corpus.conll import read_conll
+from nerlab.corpus.formats.reading import read_conll
 from nerlab.corpus.types import Sentence, sentences_of
 from nerlab.files import decode
 from nerlab.models.tweets.tokens import generalised, mark_of
