@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN = .venv/bin
 
-.PHONY: run example test lint
+.PHONY: run example test test-all lint
 
 run: .venv/ready
 	$(BIN)/nerlab run --or-sample
@@ -10,7 +10,10 @@ example: .venv/ready
 	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/jupytext --to ipynb --set-kernel python3 --execute examples/beyond_the_assignment.py
 
 test: .venv/ready
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+
+test-all:
+	PYTEST_ADDOPTS="-m 'slow or not slow'" $(MAKE) test
 
 lint: .venv/ready
 	$(BIN)/ruff check .

@@ -46,7 +46,7 @@ link_count = count_links(page_count, phrase_counts, sources["pages"])
 say(f"{page_count:,} pages hold {link_count:,} links and {len(phrase_counts):,} distinct phrases.")
 
 # %% [markdown]
-# ### The gazetteer's size
+# ### The size of the gazetteer
 #
 # Wikipedia also links *football*, *1998* and a novel called *It*, none of which helps us. Named
 # rules drop such phrases. The last rule lets the pages vote: *Tomb* has a capital only because it

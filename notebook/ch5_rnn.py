@@ -214,11 +214,13 @@ show(score_table(grid_seeds, "model"), "Words only, with two seeds", "rnn_grid_s
 # %% [markdown]
 # ### The RNN on test
 #
-# The winner is trained afresh for longer, in smaller batches and with more dropout. One run could
-# be lucky, so we report every one of several seeds. The classification report is the first seed's.
+# Two seeds of one model can differ as much as the last rows above, so we do not choose among
+# those: the grid's winner keeps all three inputs. It is trained afresh for longer, in smaller
+# batches and with more dropout. One run could be lucky, so we report every one of several seeds.
+# The classification report is the first seed's.
 
 # %%
-winner = input_steps[best_name(input_steps)].tagger
+winner = input_steps["+ POS"].tagger
 final_shape = winner.shape._replace(dropout=0.25)
 final_schedule = Schedule(epochs=8, batch_tokens=1024, learning_rate=0.01)
 final_taggers = {

@@ -54,7 +54,9 @@ def test_a_mutated_conll_file_is_refused_by_name_or_keeps_every_token(tmp_path, 
             rows = [
                 re.findall(rb"[^ \t]+", line) for line in data.splitlines() if line.decode().strip()
             ]
-            assert words == [row[0].decode() for row in rows if row[0] != b"-DOCSTART-"]
+            assert words == [
+                row[0].decode() for row in rows if not row[0].startswith(b"-DOCSTART-")
+            ]
     assert 300 < refused < 1200
 
 

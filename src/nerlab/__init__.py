@@ -4,10 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from nerlab.corpus.formats.base import InputWarning
     from nerlab.corpus.formats.reading import read, read_conll
     from nerlab.corpus.marked_text import Entities, TextEntity
     from nerlab.corpus.types import Document, Entity, Sentence
-    from nerlab.errors import InputError, InputWarning
+    from nerlab.errors import InputError
     from nerlab.inference.tagger import TextTagger, load
     from nerlab.training.training import train
 
@@ -28,6 +29,7 @@ __all__ = [
 _HOMES = (
     "errors",
     "corpus.types",
+    "corpus.formats.base",
     "corpus.formats.reading",
     "inference.tagger",
     "training.training",

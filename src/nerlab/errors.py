@@ -16,10 +16,6 @@ class DataUnavailable(InputError):
     """An input is neither on this machine nor downloadable."""
 
 
-class InputWarning(UserWarning):
-    """Something in an input was settled by a stated rule, and the user should know of it."""
-
-
 def report_briefly(kind: type[BaseException], error: BaseException, traceback: Any) -> None:
     """Let a script, too, show such an error as its message alone."""
     if isinstance(error, (InputError, OSError, KeyboardInterrupt)):

@@ -69,6 +69,7 @@ def sample_run(root, tmp_path_factory):
     )
 
 
+@pytest.mark.slow
 def test_the_sample_run_is_whole_marked_and_quiet(sample_run):
     results = sample_run.results
     assert [row["step"] for row in results["crf_ablation"]] == list(range(1, 25))
@@ -89,6 +90,7 @@ def test_the_sample_run_is_whole_marked_and_quiet(sample_run):
     assert [output.text for output in outputs if output.get("name") == "stderr"] == []
 
 
+@pytest.mark.slow
 def test_the_page_reads_offline(sample_run):
     page = sample_run.page
     assert not page.select("script, link")
@@ -104,6 +106,7 @@ def test_the_page_reads_offline(sample_run):
     assert "$" not in "".join(cell.text for cell in page.select("section.markdown"))
 
 
+@pytest.mark.slow
 def test_the_script_prints_everything_and_gives_the_same_scores(
     sample_run, sample, train, tmp_path
 ):
@@ -143,6 +146,7 @@ def test_missing_data_stops_the_script_at_once(root, tmp_path):
     assert re.fullmatch(r"error: could not download .* in data/ and run again.\n", done.stderr)
 
 
+@pytest.mark.slow
 def test_an_edit_and_a_new_feature_take_effect_in_a_live_kernel(root, sample, tmp_path):
     cells = weave(root).cells
     start, end = (

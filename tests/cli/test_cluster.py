@@ -73,6 +73,7 @@ def test_threads_change_nothing_on_a_cpu_whose_rounding_depends_on_them(launch, 
     assert first_difference(*outputs) is None
 
 
+@pytest.mark.slow
 def test_tagging_survives_a_worker_that_is_killed_midway(cli, launch, cluster, texts):
     Path("in.txt").write_text("\n".join(texts * 22))
     expected, state = cli("tag", "in.txt", "--jobs", 1).out, cluster.scheduler

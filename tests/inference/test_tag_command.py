@@ -111,7 +111,7 @@ def test_bad_input_gets_one_line(tag, cli):
     assert "in.txt, line 2: not plain text" in tag(b"%PDF\n\0\1").err
     assert "not utf-16" in tag("Peru".encode("utf-16")[:-1]).err
     missing = cli("tag", "in.txt", "gone.txt")
-    assert (missing.status, missing.out) == (1, "")
+    assert (missing.status, len(records(missing))) == (1, 1)
     assert "gone.txt: No such file" in missing.err
 
 

@@ -58,7 +58,7 @@ def test_pipe_streams(bundled):
 
 def test_wrong_types_are_named(bundled):
     with pytest.raises(TypeError, match="got float"):
-        list(bundled.pipe(["a", float("nan")]))
+        list(bundled.pipe(["a", 1.5]))
     with pytest.raises(TypeError, match="many texts"):
         list(bundled.pipe(NEWS))
 

@@ -12,7 +12,7 @@ from concurrent.futures import BrokenExecutor
 from nerlab.cli import commands
 from nerlab.cli.arguments import build_parser
 from nerlab.cluster import on_cluster
-from nerlab.errors import InputError, InputWarning
+from nerlab.errors import InputError
 
 EXTRA_OF = dict.fromkeys(["dask", "distributed"], "cluster") | dict.fromkeys(
     ["safetensors", "tokenizers", "torch", "transformers"], "transformer"
@@ -57,7 +57,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         with on_cluster(args.scheduler), warnings.catch_warnings():
             warnings.showwarning = show_warning
-            warnings.simplefilter("always", InputWarning)
             answer = args.command(args)
         if answer is not None:
             # A narrow encoding must not lose the whole answer.

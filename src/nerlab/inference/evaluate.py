@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nerlab.corpus.formats.alignment import with_shared_tokens
-from nerlab.corpus.formats.base import Corpus, Request
+from nerlab.corpus.formats.base import Corpus, InputWarning, Request
 from nerlab.corpus.formats.reading import read_last_labels, read_with_answers
 from nerlab.corpus.statistics import entity_counts
 from nerlab.corpus.types import Array, Document, Prediction
-from nerlab.errors import InputError, InputWarning
+from nerlab.errors import InputError
 from nerlab.evaluation.comparing import answers, check_same_tokens, respelt, retyped, with_answers
 from nerlab.evaluation.counts import known_names
 from nerlab.inference.tagger import load

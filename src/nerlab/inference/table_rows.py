@@ -93,7 +93,7 @@ def csv_rows(lines: Iterator[str], column: str, name: str) -> Iterator[TableRow]
                 raise csv.Error(
                     f"{len(cells)} cells, but the header has {len(names)}; quote the text"
                 )
-            if any(cells):
+            if any(map(str.strip, cells)):
                 yield TableRow(line, own, dict(zip(names, cells, strict=False)))
             line = index + 2 + reader.line_num
     except csv.Error as error:

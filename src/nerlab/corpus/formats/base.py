@@ -8,7 +8,11 @@ from typing import NamedTuple
 
 from nerlab.corpus.schemes import tags_to_entities
 from nerlab.corpus.types import Document, Entity, Sentence
-from nerlab.errors import InputError, InputWarning
+from nerlab.errors import InputError
+
+
+class InputWarning(UserWarning):
+    """Something in an input was settled by a stated rule, and the user should know of it."""
 
 
 class Request(NamedTuple):

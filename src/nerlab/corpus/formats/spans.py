@@ -26,7 +26,7 @@ def from_label_studio(task: dict[str, Any], notes: list[str]) -> dict[str, Any] 
     if done[1:]:
         notes.append("tasks with several annotations give their ground truth, or else their first")
     results = max(done, key=lambda annotation: bool(annotation.get("ground_truth")))["result"]
-    spans = [result["value"] for result in results if result.get("type", "labels") == "labels"]
+    spans = [result["value"] for result in results if "labels" in result.get("value", {})]
     texts = [value for value in task["data"].values() if isinstance(value, str)]
     only_text = {"text": texts[0]} if len(texts) == 1 else {}
     return (
@@ -44,7 +44,10 @@ def read_span(item: Any, text: str) -> Span:
         labels = item.get("labels") or [item.get("label") or item.get("type")]
         item, quoted = [start, end, *labels], item.get("text")
     match item:
-        case [int(start), int(end), str(label)] if label.strip():
+        case [int() | float() as first, int() | float() as last, str(label)] if (
+            label.strip() and first % 1 == last % 1 == 0  # pandas may write 7 as 7.0
+        ):
+            start, end = int(first), int(last)
             span = Span(start, end, " ".join(label.split()))
         case _:
             raise ValueError(f"{str(item)[:60]} is not a span with a start, an end and one type")
