@@ -28,6 +28,15 @@ from nerlab.resources.tweet_source import catalogue
 CLONES = dict(argument.split("=", 1) for argument in sys.argv[2:])
 
 
+def absent_files(clone: str, commit: str) -> list[str]:
+    """List the files that a partial clone lacks. Were one an article, the checksum would fail."""
+    tree = subprocess.run(["git", "-C", clone, "ls-tree", "-rl", commit], capture_output=True)
+    rows = (line.split("\t") for line in tree.stdout.decode().splitlines())
+    absent = [path for details, path in rows if details.endswith("BAD")]
+    print(f"Not in the clone, so not in the archive: {', '.join(absent) or 'nothing'}.")
+    return absent
+
+
 class GitHubStandIn(BaseHTTPRequestHandler):
     """Answers /OWNER/NAME/COMMIT/PATH and /OWNER/NAME/archive/COMMIT.tar.gz from the clones."""
 
@@ -37,6 +46,7 @@ class GitHubStandIn(BaseHTTPRequestHandler):
         if first == "archive":
             commit = rest.removesuffix(".tar.gz")
             job = ["archive", "--format=tar.gz", f"--prefix={name}-{commit}/", commit]
+            job += [f":!{path}" for path in absent_files(CLONES[f"{owner}/{name}"], commit)]
         self.send_response(200)
         self.end_headers()
         command = ["git", "-C", CLONES[f"{owner}/{name}"], *job]

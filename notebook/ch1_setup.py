@@ -15,7 +15,7 @@
 # |---|---|
 # | Load CoNLL-2003 | [Reading the files](#Reading-the-files) |
 # | Find Wikipedia's links with a regular expression | [Finding the links](#Finding-the-links) |
-# | Build the gazetteer, and report its size | [The size of the gazetteer](#The-size-of-the-gazetteer) |
+# | Build and count the gazetteer | [The size of the gazetteer](#The-size-of-the-gazetteer) |
 # | Write the twenty features | [The twenty features](#The-twenty-features) |
 # | Train a CRF after each added feature | [One feature at a time](#One-feature-at-a-time) |
 # | Find the best feature set | [The best feature set](#The-best-feature-set) |
