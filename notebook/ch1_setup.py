@@ -27,7 +27,7 @@
 # | Precision, recall and F1 of the best RNN | [The RNN on test](#The-RNN-on-test) |
 # | Say what works, what does not, and why | [My Report](#My-Report) |
 #
-# Choose *Run all*. It needs no GPU, and takes about a quarter of an hour on two cores; a first run
+# Choose *Run all*. It needs no GPU, and takes about twenty minutes on two cores; a first run
 # also downloads about 300 MB. Folded cells headed *Plumbing* find files and draw tables.
 #
 # ## 1. Set-up
