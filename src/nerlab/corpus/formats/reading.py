@@ -87,6 +87,7 @@ def read_with_answers(
         return read_json(text, request), None
     if max_tokens and next(islice(TOKEN_LINE.finditer(text), max_tokens + 1, None), None):
         raise InputError(f"{request.path}: over the limit of {max_tokens:,} tokens")
+    text = text.replace("\ufeff", "")  # invisible; JSON keeps it, since offsets count it
     delimiter = csv_delimiter(text, request)
     rows = csv_rows(text, delimiter, request) if delimiter else split_rows(text)
     layout, tokens = check_rows(rows, take_header(rows, request), request)
