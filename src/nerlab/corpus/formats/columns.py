@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
 from itertools import repeat
 from sys import intern
 
@@ -29,49 +28,43 @@ def between_tabs(line: str) -> Row:
     return tuple(intern(cell.strip(" ")) for cell in line.rstrip(" \t").split("\t"))
 
 
-def widths_of(lines: Counter[str], split: Callable[[str], Row]) -> Counter[int]:
+def widths_of(lines: dict[str, int], rows: dict[str, Row]) -> Counter[int]:
     """Count the lines by their number of cells."""
     widths = Counter[int]()
     for line, count in lines.items():
-        widths[len(split(line))] += count
+        widths[len(rows[line])] += count
     return widths
 
 
 def split_rows(text: str) -> list[Row]:
     """Return a row for each line; a comment's is empty. Each distinct line is split only once."""
     lines = text.split("\n")
-    distinct = Counter(line for line in lines if line.strip())
+    distinct = Counter(filter(str.strip, lines))
     openers = {line for line in distinct if line.lstrip()[:10].upper() == NEW_DOCUMENT[0]}
-    plain = Counter(
-        {line: n for line, n in distinct.items() if line not in openers and line[0] != "#"}
-    )
-    split, widths = between_spaces, widths_of(plain, between_spaces)
+    plain = {line: n for line, n in distinct.items() if line not in openers and line[0] != "#"}
+    rows, is_spaced = {line: between_spaces(line) for line in distinct}, True
+    widths = widths_of(plain, rows)
     if len(widths) > 1 and "\t" in text:
-        tabbed = widths_of(plain, between_tabs)
+        tabbed = widths_of(plain, tabbed_rows := {line: between_tabs(line) for line in distinct})
         if tabbed.most_common(1)[0][0] > 1 and max(tabbed.values()) >= max(widths.values()):
-            split, widths = between_tabs, tabbed
+            rows, widths, is_spaced = tabbed_rows, tabbed, False
     width = max(2, widths.most_common(1)[0][0]) if widths else 2
 
-    rows = {line: split(line) for line in distinct} | dict.fromkeys(openers, NEW_DOCUMENT)
-    cells = [{row[i] for line in plain if len(row := rows[line]) == width} for i in range(width)]
+    rows |= dict.fromkeys(openers, NEW_DOCUMENT)
+    last_cells = {row[-1] for line in plain if len(row := rows[line]) == width} | {"O"}
     for line, row in rows.items():
         if line[0] == "#" and COMMENT.match(line):
             is_token = (
                 len(row) == width
                 and row[0].count("#") == len(row[0])
-                and (row[-1] in cells[-1] | {"O"} or PREFIXED.fullmatch(row[-1]))
+                and (row[-1] in last_cells or PREFIXED.fullmatch(row[-1]))
             )
             if not is_token:
                 rows[line] = NEW_DOCUMENT if line.lstrip("# ").startswith("newdoc") else ()
-        elif (
-            split is between_spaces
-            and len(row) == width - 1
-            and line[0] in " \t"
-            and line not in openers
-        ):
+        elif is_spaced and len(row) == width - 1 and line[0] in " \t" and line not in openers:
             rows[line] = ("", *row)  # an empty token
-        elif split is between_spaces and len(row) > width == 2:
-            ends_in_tag = row[-1] in cells[1] or PREFIXED.fullmatch(row[-1])
+        elif is_spaced and len(row) > width == 2:
+            ends_in_tag = row[-1] in last_cells or PREFIXED.fullmatch(row[-1])
             if ends_in_tag and not any(c == "O" or PREFIXED.fullmatch(c) for c in row[:-1]):
                 rows[line] = " ".join(row[:-1]), row[-1]  # a token with spaces
     return list(map(rows.get, lines, repeat(())))

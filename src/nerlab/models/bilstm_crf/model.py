@@ -76,7 +76,9 @@ class BiLstmCrf(ChainModel[BiLstmCrfWeights]):
             with tf.GradientTape() as tape:
                 losses = network.crf(network(batch, training=True), true_tags, batch.real)
                 loss = tf.reduce_sum(losses) / tf.reduce_sum(batch.real)
-            optimiser.apply(tape.gradient(loss, variables), variables)
+            # An Embedding has a gradient for each use of a row; Adam needs their sum.
+            gradients = map(tf.convert_to_tensor, tape.gradient(loss, variables))
+            optimiser.apply(list(gradients), variables)
 
         signature = [shapes, tf.TensorSpec((None, None), "int32")]
         step = tf.function(update, input_signature=signature, autograph=False)
