@@ -5,6 +5,7 @@ import io
 import json
 import random
 import re
+import warnings
 import zipfile
 from contextlib import suppress
 
@@ -45,12 +46,13 @@ def test_a_mutated_conll_file_is_refused_by_name_or_keeps_every_token(tmp_path, 
     for _ in range(1500):
         path.write_bytes(data := mutated(clean, rng))
         try:
-            words = [word for s in sentences_of(read_conll(path)) for word in s.words]
+            with warnings.catch_warnings(record=True, action="always") as warned:
+                words = [word for s in sentences_of(read_conll(path)) for word in s.words]
         except InputError as error:
             assert str(error).startswith(f"{path}, line ")
             refused += 1
             continue
-        if data.isascii():
+        if data.isascii() and not warned:  # of an empty token
             rows = [
                 re.findall(rb"[^ \t]+", line) for line in data.splitlines() if line.decode().strip()
             ]

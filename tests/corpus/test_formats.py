@@ -77,6 +77,7 @@ def read(tmp_path):
     return write_and_read
 
 
+@pytest.mark.filterwarnings("ignore:.*empty tokens are left out")
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_reads_alike_however_it_is_saved(read, form):
     for encoding, end in [("utf-8", "\n"), ("utf-16", "\r\n"), ("cp1252", "\r\n")]:

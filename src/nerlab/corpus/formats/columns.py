@@ -134,6 +134,9 @@ def rows_to_corpus(
     for row in tokens:
         if row[layout.tag] not in tags:
             raise request.fault(rows.index(row) + 1, why_no_tag(row[layout.tag], request.tag_names))
+    if empty := {row for row in tokens if not row[layout.word]}:
+        empty_lines = [line for line, row in enumerate(rows, 1) if row in empty]
+        request.report("empty tokens are left out", empty_lines)
     first_word = next(iter(tokens))[layout.word]
     prefix = language[0] if (language := LANGUAGE.match(first_word)) else ""
     if not all(row[layout.word].startswith(prefix) for row in tokens):
