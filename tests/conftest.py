@@ -151,3 +151,29 @@ def launch(tmp_path, monkeypatch):
     for process in started:
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
+
+
+@pytest.fixture(scope="session", params=["Bert", "Roberta"])
+def base(request, tmp_path_factory, train):
+    """A tiny encoder of random weights, in the style of BERT or of RoBERTa."""
+    transformers = pytest.importorskip("transformers")
+    folder, style = tmp_path_factory.mktemp("base é"), request.param
+    blank = getattr(transformers, f"{style}Tokenizer")(do_lower_case=False, add_prefix_space=True)
+    tokenizer = blank.train_new_from_iterator(
+        [" ".join(s.words) for s in sentences_of(train)], 1500
+    )
+    tokenizer.save_pretrained(folder)
+    config = getattr(transformers, f"{style}Config")(
+        vocab_size=len(tokenizer),
+        pad_token_id=tokenizer.pad_token_id,
+        hidden_size=128,
+        num_hidden_layers=1,
+        num_attention_heads=2,
+        intermediate_size=64,
+        max_position_embeddings=40,
+    )
+    transformers.set_seed(0)
+    encoder = transformers.AutoModel.from_config(config)
+    encoder.get_input_embeddings().weight.data.normal_()  # these stay, so they must be distinct
+    encoder.save_pretrained(folder)
+    return folder

@@ -19,13 +19,15 @@ from nerlab.corpus.types import sentences_of
 from nerlab.evaluation.scores import entity_scores
 from nerlab.gazetteer.building import build_gazetteer
 from nerlab.gazetteer.matching import Gazetteer
-from nerlab.models.tweets.corpora import read_entities, read_other_text, read_stage_data
+from nerlab.models.tweets.corpora import identity, read_entities, read_other_text, read_stage_data
 from nerlab.models.tweets.features import TYPES
 from nerlab.models.tweets.lexicon import freebase_lists
 from nerlab.resources.conll_source import CONLL_SHA256, own_splits
+from nerlab.resources.domain_source import ewt, tweebank, worldwide
 from nerlab.resources.download import file_sha256
 from nerlab.resources.tweet_source import tweet_files
 from nerlab.resources.wiki_source import convert_article
+from nerlab.training.unlabelled import TESTED_TWEETS
 
 
 @pytest.fixture
@@ -148,3 +150,23 @@ def test_text_cases(cases, cli):
         found = [[e["text"], e["label"]] for record in records for e in record["entities"]]
         assert [pair for pair in expected["has"] if pair not in found] == [], name
         assert not [text for text, _ in found for part in expected["never_inside"] if part in text]
+
+
+def test_the_other_domains_are_read_whole_and_as_users_read_them(real_data):
+    if not (real_data / "domains").exists():
+        pytest.skip("no other domains")
+    sets = worldwide(real_data), ewt(real_data), tweebank(real_data)
+    assert [list(map(len, splits)) for splits in sets] == [[868, 109], [540, 318], [1639, 710]]
+    theirs = sentences_of(read_conll(real_data / "domains/ewt/dev.iob2"))
+    assert [(s.words, s.entities) for s in theirs] == [s[::3] for s in sentences_of(sets[1].valid)]
+
+
+def test_no_test_tweet_is_in_tweebank(real_data):
+    if not (real_data / "domains").exists():
+        pytest.skip("no other domains")
+    learnt = {identity(s.words) for part in tweebank(real_data) for s in sentences_of(part)}
+    tested = [t for name in TESTED_TWEETS for t in read_entities(name, real_data)]
+    tested += [tweet for part in read_stage_data(real_data) for tweet in part]
+    assert len(tested) > 10_000
+    shared = [t for t in tested if identity(t.words) in learnt - {identity([])}]
+    assert [(len(t.words) < 7, t.entities) for t in shared] == [(True, ())] * 4  # such as `LOL.`

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from nerlab.corpus.types import Document, Entity, Sentence
     from nerlab.errors import InputError
     from nerlab.inference.tagger import TextTagger, load
+    from nerlab.training.distilling import distil
     from nerlab.training.training import train
 
 __all__ = [
@@ -21,26 +22,29 @@ __all__ = [
     "Sentence",
     "TextEntity",
     "TextTagger",
+    "distil",
     "load",
     "read",
     "read_conll",
     "train",
 ]
-_HOMES = (
-    "errors",
-    "corpus.types",
-    "corpus.formats.base",
-    "corpus.formats.reading",
-    "inference.tagger",
-    "training.training",
-)
+_HOMES = {
+    "corpus.formats.base": ["InputWarning"],
+    "corpus.formats.reading": ["read", "read_conll"],
+    "corpus.marked_text": ["Entities", "TextEntity"],
+    "corpus.types": ["Document", "Entity", "Sentence"],
+    "errors": ["InputError"],
+    "inference.tagger": ["TextTagger", "load"],
+    "training.distilling": ["distil"],
+    "training.training": ["train"],
+}
 
 
 def __getattr__(name: str) -> Any:
     """Import a public name when it is first used, so that the command starts quickly."""
-    for module in (import_module(f"nerlab.{home}") for home in _HOMES if name in __all__):
-        if hasattr(module, name):
-            return getattr(module, name)
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"nerlab.{home}"), name)
     raise AttributeError(f"module 'nerlab' has no attribute {name!r}")
 
 

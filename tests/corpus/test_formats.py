@@ -209,3 +209,10 @@ def test_the_shared_cases(cli):
     for file in (folder / "refused").iterdir():
         result = cli("stats", file)
         assert (result.status, f"{file}, line " in result.err) == (1, True)
+
+
+def test_numbered_tokens_with_comments_and_one_word_sentences(tmp_path):
+    rows = ["1\tThanks\tO\t-\t-\n", "1\tVince\tB-PER\t-\tann\n2\t-\tO\t-\t-\n3\tcall\tO\t-\t-\n"]
+    (tmp_path / "f").write_text(f"# text = Thanks\n{rows[0]}\n# text = Vince -\n{rows[1]}")
+    [document] = nerlab.read(tmp_path / "f")
+    assert [s.words for s in document] == [("Thanks",), ("Vince", "-", "call")]

@@ -1,13 +1,13 @@
-"""Viterbi and the marginals against trying every sequence, as Python and as machine code."""
+"""Viterbi and the marginals against trying every sequence."""
 
 from itertools import pairwise, product
 
-import numba
 import numpy as np
 import pytest
 
 from nerlab.corpus.schemes import entities_to_tags
-from nerlab.decoding import forward_backward
+from nerlab.decoding import forward_backward, packing
+from nerlab.decoding.packing import pack
 from nerlab.decoding.transitions import legal_transitions
 from nerlab.decoding.viterbi import viterbi
 
@@ -25,15 +25,13 @@ def every_path(scores, transitions):
     }
 
 
-@pytest.mark.parametrize("wrap", [lambda loop: loop, numba.njit])
-def test_against_brute_force(wrap, monkeypatch):
-    best_path = wrap(viterbi.__wrapped__)
-    monkeypatch.setattr(
-        forward_backward, "forward_pass", wrap(forward_backward.forward_pass.__wrapped__)
-    )
+@pytest.mark.parametrize("block", [1, packing.BLOCK_SCORES])
+def test_against_brute_force(block, monkeypatch):
+    monkeypatch.setattr(packing, "BLOCK_SCORES", block)
     for seed in range(40):
         scores, transitions, bounds = problem(seed)
-        path = best_path(scores, transitions, bounds)
+        packed = pack(bounds, len(transitions))
+        path = viterbi(scores, transitions, packed)
         spans, expected = [], []
         for first, last in pairwise(bounds):
             totals = every_path(scores[first:last], transitions)
@@ -45,7 +43,7 @@ def test_against_brute_force(wrap, monkeypatch):
                     spans.append((first + start, first + end))
                     expected.append(np.exp(agreeing).sum() / np.exp([*totals.values()]).sum())
         found = forward_backward.span_probabilities(
-            scores, transitions, bounds, path, *np.array(spans).T
+            scores, transitions, packed, path, *np.array(spans).T
         )
         assert found == pytest.approx(expected)
 
@@ -68,8 +66,9 @@ def test_tag_and_transition_probabilities_against_brute_force():
 def test_huge_scores_give_probabilities():
     scores, transitions, bounds = problem(1)
     scores, transitions = 1000 * scores, 1000 * transitions
-    path, start = viterbi(scores, transitions, bounds), np.arange(len(scores))
-    found = forward_backward.span_probabilities(scores, transitions, bounds, path, start, start + 1)
+    packed = pack(bounds, len(transitions))
+    path, start = viterbi(scores, transitions, packed), np.arange(len(scores))
+    found = forward_backward.span_probabilities(scores, transitions, packed, path, start, start + 1)
     assert ((found >= 0) & (found <= 1)).all()
 
 

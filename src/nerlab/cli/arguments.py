@@ -6,6 +6,8 @@ from pathlib import Path
 from nerlab.cli import commands
 from nerlab.models.registry import TRAINABLE_KINDS
 
+MODEL_HELP = "a nerlab model, or a Hugging Face name or folder; default: the bundled model"
+
 
 def seed(text: str) -> int:
     """Read a seed from the command line."""
@@ -49,15 +51,12 @@ def build_parser() -> ArgumentParser:
 
     tag = command("tag", "find the entities in raw text")
     tag.add_argument("files", nargs="*", metavar="FILE", help="or folder; default: standard input")
-    tag.add_argument("--model", type=Path, help="default: the bundled model")
+    tag.add_argument("--model", type=Path, help=MODEL_HELP)
     tag.add_argument(
         "--format",
         choices=["jsonl", "csv", "conll", "html", "text"],
         help="default: text in a terminal, else jsonl",
     )
-    unit = tag.add_mutually_exclusive_group()
-    unit.add_argument("--lines", action="store_true", help="take each line as a text of its own")
-    unit.add_argument("--column", metavar="NAME", help="tag this column of a CSV or JSONL file")
 
     train = command("train", "fit a model to labelled data, with any types")
     train.add_argument("file", type=Path)
@@ -73,11 +72,42 @@ def build_parser() -> ArgumentParser:
     )
     train.add_argument("--epochs", type=int, help="for the transformer; default: 4")
 
+    distil = command("distil", "make a fast model from a slow one and unlabelled text")
+    distil.add_argument(
+        "teacher", type=Path, help="a nerlab model, or a Hugging Face name or folder"
+    )
+    distil.add_argument("files", nargs="+", metavar="TEXT", help="a file or folder")
+    distil.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL")
+    distil.add_argument(
+        "--labelled",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="labelled data to learn from as well; may be repeated",
+    )
+    distil.add_argument("--seed", type=seed, default=0)
+    for with_text in (tag, distil):
+        unit = with_text.add_mutually_exclusive_group()
+        unit.add_argument(
+            "--lines", action="store_true", help="take each line as a text of its own"
+        )
+        unit.add_argument(
+            "--column", metavar="NAME", help="read this column of a CSV or JSONL file"
+        )
+        with_text.add_argument(
+            "--types",
+            type=names_list,
+            action="extend",
+            metavar="PER,DATE",
+            help="give just these; the bundled model also has DATE, MONEY, EMAIL and URL",
+        )
+
     evaluate = command("evaluate", "score a model, or a file of answers, against labelled data")
     evaluate.add_argument("gold", type=Path)
     source = evaluate.add_mutually_exclusive_group()
     source.add_argument("predicted", nargs="?", type=Path, help="the same tokens, with other tags")
-    source.add_argument("--model", type=Path, help="default: the bundled model")
+    source.add_argument("--model", type=Path, help=MODEL_HELP)
     source.add_argument("--paired", action="store_true", help="gold and answers are in one file")
     evaluate.add_argument("--json", action="store_true", help="print one JSON object")
     evaluate.add_argument("--report", type=Path, metavar="HTML", help="write an error analysis")
@@ -99,7 +129,7 @@ def build_parser() -> ArgumentParser:
         metavar="OLD=NEW,...",
         help="rename the gold file's types",
     )
-    for with_model in (tag, train, evaluate):
+    for with_model in (tag, train, distil, evaluate):
         with_model.add_argument(
             "--names",
             type=Path,
@@ -124,8 +154,8 @@ def build_parser() -> ArgumentParser:
     tweets.add_argument(
         "--seeds", type=int, choices=range(1, 11), default=2, metavar="1..10", help="default: 2"
     )
-    for network in (train, tweets):
-        network.add_argument(
+    for with_vectors in (train, tweets):
+        with_vectors.add_argument(
             "--vectors",
             help="for window and tweet models: a gensim.downloader name or file; default: GloVe",
         )
@@ -146,7 +176,7 @@ def build_parser() -> ArgumentParser:
     stats = command("stats", "count what a file of labelled data holds")
     stats.add_argument("file", type=Path)
     stats.add_argument("--json", action="store_true", help="print one JSON object")
-    for reader in (train, evaluate, convert, stats):
+    for reader in (train, distil, evaluate, convert, stats):
         reader.add_argument(
             "--columns",
             type=names_list,

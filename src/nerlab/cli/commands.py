@@ -44,7 +44,7 @@ def tag(args: Namespace) -> None:
     from nerlab.inference.tag_files import tag_files
     from nerlab.inference.tagger import load
 
-    terminal, tagger = sys.stdout.isatty(), load(args.model, args.names)
+    terminal, tagger = sys.stdout.isatty(), load(args.model, args.names, args.types)
     options = TagOptions(
         args.format or ("text" if terminal else "jsonl"),
         by_line=args.lines or tagger.model.by_line,
@@ -104,6 +104,26 @@ def train(args: Namespace) -> str:
     return f"{scores}\nWrote {args.output}."
 
 
+def distil(args: Namespace) -> str:
+    from nerlab.corpus.formats.reading import read_corpus
+    from nerlab.inference.inputs import read_texts
+    from nerlab.inference.tagger import load
+    from nerlab.models.model_file import MODEL_FILE
+    from nerlab.training import distilling
+
+    MODEL_FILE.check(args.output, [args.teacher])
+    labelled = [read_corpus(labelled_file(path, args)).documents for path in args.labelled]
+    teacher = load(args.teacher, args.names, args.types)
+    texts = read_texts(args.files, args.lines or teacher.model.by_line, args.column)
+    work_folder = args.output.with_name(f"{args.output.name}.work")
+    tagger = distilling.distil(teacher, texts, labelled, args.seed, True, work_folder)
+    tagger.save(args.output)
+    scores = "Too little text to hold some out, for a score and for calibrated confidences."
+    if tagger.validation:
+        scores = f"Agreement with the teacher on held-out text:\n{score_lines(tagger.validation)}"
+    return f"{scores}\nWrote {args.output}."
+
+
 def evaluate(args: Namespace) -> str:
     from nerlab.evaluation.counts import span_scores
     from nerlab.inference.evaluate import TypeChoice, gather_answers, write_report
@@ -133,10 +153,12 @@ def tweets(args: Namespace) -> str:
 
 def bundle(args: Namespace) -> str:
     from nerlab.models.model_file import MODEL_FILE
-    from nerlab.training.bundling import build_bundled
+    from nerlab.resources.folder import download_folder
+    from nerlab.training.bundling import build_bundled, public_sources
 
     MODEL_FILE.check(args.output, [args.teacher])
-    tagger = build_bundled(args.seed, args.teacher)
+    folder = download_folder()
+    tagger = build_bundled(public_sources(folder), folder / "bundle", args.seed, args.teacher)
     tagger.save(args.output)
     return f"Validation:\n{score_lines(tagger.validation or {})}\nWrote {args.output}."
 

@@ -6,8 +6,9 @@ import signal
 import sys
 import warnings
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager
 
 from nerlab.cli import commands
 from nerlab.cli.arguments import build_parser
@@ -15,7 +16,7 @@ from nerlab.cluster import on_cluster
 from nerlab.errors import InputError
 
 EXTRA_OF = dict.fromkeys(["dask", "distributed"], "cluster") | dict.fromkeys(
-    ["safetensors", "tokenizers", "torch", "transformers"], "transformer"
+    ["huggingface_hub", "safetensors", "tokenizers", "torch", "transformers"], "transformer"
 )
 
 
@@ -48,6 +49,28 @@ def show_warning(message: Warning | str, *_: object, **__: object) -> None:
     print(f"nerlab: {message}", file=sys.stderr)
 
 
+@contextmanager
+def interrupts_first() -> Iterator[None]:
+    """Report Ctrl-C itself, and not an error that it causes in a worker that is just starting."""
+    pressed = False
+
+    def interrupt(*_: object) -> None:
+        nonlocal pressed
+        pressed = True
+        raise KeyboardInterrupt
+
+    if signal.getsignal(signal.SIGINT) is not signal.default_int_handler:  # as in the background
+        yield
+        return
+    signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        if pressed:
+            raise KeyboardInterrupt from None
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status."""
     args = build_parser().parse_args(argv)
@@ -55,7 +78,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     # `kill` is taken as Ctrl-C, so that workers stop and drafts are removed.
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        with on_cluster(args.scheduler), warnings.catch_warnings():
+        with interrupts_first(), on_cluster(args.scheduler), warnings.catch_warnings():
             warnings.showwarning = show_warning
             answer = args.command(args)
         if answer is not None:

@@ -28,7 +28,14 @@ class FlatText(NamedTuple):
     @property
     def bounds(self) -> Array:
         """Return the first token of each sentence, and then the number of tokens."""
-        return np.flatnonzero(np.diff(self.sentence, prepend=-1, append=-1))
+        return group_bounds(self.sentence)
+
+
+def group_bounds(group: Array) -> Array:
+    """Return where each run of equal numbers begins, and then the length: 7 7 9 gives 0 2 3."""
+    is_edge = np.ones(len(group) + 1, bool)
+    is_edge[1:-1] = group[1:] != group[:-1]
+    return is_edge.nonzero()[0]
 
 
 def plain_spelling(word: str) -> str:
@@ -48,7 +55,7 @@ def number_distinct(items: Iterable[str]) -> tuple[list[str], Array]:
 
 def owners(lengths: list[int] | Array) -> Array:
     """Return each item's group, from the groups' lengths: [2, 1] gives [0, 0, 1]."""
-    return np.repeat(np.arange(len(lengths)), np.asarray(lengths, np.intp))
+    return np.arange(len(lengths)).repeat(np.asarray(lengths, np.intp))
 
 
 def flatten(documents: list[Document]) -> FlatText:
@@ -69,7 +76,7 @@ def flatten(documents: list[Document]) -> FlatText:
 def ranges(start: Array, end: Array) -> tuple[Array, Array]:
     """List all the indices from each start up to its end: the range's number, and the index."""
     owner = owners(end - start)
-    return owner, np.arange(len(owner)) + (end - np.cumsum(end - start))[owner]
+    return owner, np.arange(len(owner)) + (end - (end - start).cumsum())[owner]
 
 
 def part_of(text: FlatText, tokens: Array, lower: bool = False) -> FlatText:

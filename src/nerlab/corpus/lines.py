@@ -42,24 +42,25 @@ def wraps(lines: list[str]) -> list[bool]:
     item of a list stops although that word would have fitted, or is no running text.
     """
     width, pairs = max(map(len, lines)), list(pairwise(lines))
+    is_broken = [bool(BROKEN_WORD.search(a[-3:]) and b.lstrip()[0].isalpha()) for a, b in pairs]
+    if width > WIDEST_WRAP:
+        return is_broken
     has_stop = lines[-1].rstrip(CLOSERS).endswith(STOPS)
     ragged_edge = min(width // 4, 20)  # how far short of the width a wrapped line may fall
     is_full = [len(line) + len(after.split()[0]) >= width - ragged_edge for line, after in pairs]
     goes_on_small = [after.lstrip()[0].islower() for _, after in pairs]
     is_running = [len(line.split()) > 2 and bool(PROSE_WORD.search(line)) for line in lines]
-    is_prose = width <= WIDEST_WRAP and (
-        has_stop or width >= NARROWEST_WRAP and (all(is_full) or any(goes_on_small))
-    )
+    is_prose = has_stop or width >= NARROWEST_WRAP and (all(is_full) or any(goes_on_small))
     is_wide_prose = width >= WIDE_WRAP and (has_stop or 2 * sum(is_running) > len(lines))
     return [
-        bool(BROKEN_WORD.search(line[-3:]) and after.lstrip()[0].isalpha())
+        broken
         or is_prose
         and (running or is_wide_prose and full)
         and (full or small and has_stop)
         and not (ends_sentence(line) or ITEM_MARK.match(after) or line.startswith("#"))
         and "\t" not in line.lstrip() + after
-        for (line, after), full, small, running in zip(
-            pairs, is_full, goes_on_small, is_running, strict=False
+        for (line, after), broken, full, small, running in zip(
+            pairs, is_broken, is_full, goes_on_small, is_running, strict=False
         )
     ]
 

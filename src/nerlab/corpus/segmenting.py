@@ -32,16 +32,21 @@ class Segmented(NamedTuple):
 
 def after(flags: Array) -> Array:
     """Flag the tokens that follow a flagged one."""
-    return np.concatenate([[False], flags[:-1]])[: len(flags)]
+    following = np.zeros(len(flags), bool)
+    following[1:] = flags[:-1]
+    return following
 
 
 def sentence_openings(words: list[str], word: Array, attached: Array) -> Array:
     """Flag the tokens that begin a sentence, going by punctuation alone."""
     role = np.fromiter(map(ROLES.get, words, repeat(OTHER)), np.int8)[word]
-    small = np.fromiter(map(str.islower, words), bool)[word]
     abbreviation = np.fromiter(map(str.endswith, words, repeat(".")), bool)[word]
+    stop = (role == STOP) | (role == WEAK_STOP)
+    if not np.count_nonzero((stop | abbreviation)[:-1]):
+        return np.zeros(len(word), bool)  # as in most short texts
+    small = np.fromiter(map(str.islower, words), bool)[word]
     closing = (role == CLOSER) & attached
-    ended = stop = (role == STOP) | (role == WEAK_STOP)
+    ended = stop
     for _ in range(2):  # as in: ...today.")
         ended = ended | after(ended) & closing
     goes_on = closing | stop | (role == COMMA) | small & ~after(role == STOP)
@@ -55,8 +60,8 @@ def locate(by_text: list[list[str]]) -> tuple[Segmented, Array]:
     distinct, word_of = number_distinct(bare)
     document = owners(list(map(len, by_text)))
     spaced_length, length = (np.fromiter(map(len, t), np.intp)[number] for t in (spaced, bare))
-    reach = np.concatenate([[0], np.cumsum(spaced_length)])  # with all tokens laid end to end
-    end = reach[1:] - reach[np.searchsorted(document, np.arange(len(by_text)))][document]
+    reach = spaced_length.cumsum()  # with all tokens laid end to end
+    end = reach - (reach - spaced_length)[document.searchsorted(np.arange(len(by_text)))[document]]
     flat = FlatText(
         [plain_spelling(rejoined(word)) for word in distinct], word_of[number], document, document
     )
@@ -68,13 +73,14 @@ def line_openings(tokens: Segmented, starts: list[list[int]]) -> Array:
     place = (tokens.flat.document << 32) + tokens.end
     wanted = (owners(list(map(len, starts))) << 32) + np.fromiter(chain(*starts), np.intp)
     opens = np.zeros(len(place) + 1, bool)
-    opens[np.searchsorted(place, wanted, side="right")] = True
+    opens[place.searchsorted(wanted, "right")] = True
     return opens[:-1]
 
 
 def in_sentences(tokens: Segmented, opens: Array) -> Segmented:
     """Number the tokens' sentences, given flags for the tokens that begin one."""
-    return tokens._replace(flat=tokens.flat._replace(sentence=np.cumsum(opens) - 1))
+    (words, word, _, document), start, end = tokens
+    return Segmented(FlatText(words, word, opens.cumsum() - 1, document), start, end)
 
 
 def segment(texts: Sequence[str]) -> Segmented:

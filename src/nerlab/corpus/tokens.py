@@ -17,6 +17,7 @@ EMOJI_MARKS = r"[\ufe0f\U0001f3fb-\U0001f3ff]*+"  # colour and skin tone
 SPACED_TOKEN = re.compile(
     rf"""\s*+(?:
         [A-Za-z]++(?=[ ,\n]) | ,                                # most tokens, so tried first
+      | \.++ | [()":;](?=[\w\s]) | [0-9]++(?=[ )\n]) | [A-Za-z]++(?=[)":;]\s)
       | (?:https?://|www\.) [^\s<>"]{{0,2000}} [\w/]            # a web address
       | [^\W_][\w.+-]{{0,64}}+ @ [\w-]++ (?:\.[\w-]++)++        # an e-mail address
       | (?<!\w) @\w++ (?:[.@-]\w++)*+                           # a handle
@@ -31,7 +32,7 @@ SPACED_TOKEN = re.compile(
               | (?<=\u00ad) \n
             ) {WORD_LETTERS}
         )*+
-      | -++ | \.++ | _++
+      | -++ | _++
       | [\U0001f1e6-\U0001f1ff]{{2}} | \S{EMOJI_MARKS} (?:\u200d\S{EMOJI_MARKS})*+
     )""",
     re.VERBOSE,

@@ -50,10 +50,10 @@ def best_threshold(chance: Array, right: Array, true: int) -> tuple[float, float
     return f1, least
 
 
-def calibrate(decoding: Decoding, truth: Spans) -> Calibration:
-    """Find the calibration that best predicts which of the decoded entities are true."""
-    right = are_right(decoding.start, decoding.end, decoding.label, truth)
-    fit = cache(lambda power: platt_scaling(decoding.log_odds(2.0**power), right))
+def calibrate(decoding: Decoding, truth: Spans, judged: Array | slice = slice(None)) -> Calibration:
+    """Find the calibration that best predicts which of the `judged` entities are true."""
+    right = are_right(decoding.start, decoding.end, decoding.label, truth)[judged]
+    fit = cache(lambda power: platt_scaling(decoding.log_odds(2.0**power)[judged], right))
 
     def loss(power: float) -> tuple[float, float]:
         return fit(power)[0], abs(power)

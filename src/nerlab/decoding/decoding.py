@@ -2,15 +2,16 @@
 
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from nerlab.corpus.schemes import tags_to_entities
 from nerlab.corpus.types import Array, Entity
 from nerlab.decoding.forward_backward import span_probabilities
+from nerlab.decoding.packing import pack
 from nerlab.decoding.spans import Spans
 from nerlab.decoding.viterbi import viterbi
-from nerlab.errors import InputError
 
 
 @dataclass
@@ -21,18 +22,32 @@ class Chain:
     transitions: Array
 
     def best_path(self, scores: Array, bounds: Array) -> Array:
-        """Run Viterbi, once the shapes are known to fit: machine code checks no index."""
-        if not self.transitions.shape == (len(self.tags), scores.shape[1]) == (len(self.tags),) * 2:
-            raise InputError("this model's weights do not fit its tags")
-        return viterbi(scores, self.transitions, bounds)
+        """Return each token's best tag, from scores of shape (tokens, tags)."""
+        return viterbi(scores, self.transitions, pack(bounds, len(self.tags)))
+
+
+class Lattice(NamedTuple):
+    """The tokens to decode, their tag scores, and the bounds of their unbroken stretches.
+
+    Any other token is surely outside all entities.
+    """
+
+    tokens: Array
+    scores: Array
+    bounds: Array
+
+    @classmethod
+    def whole(cls, scores: Array, bounds: Array) -> "Lattice":
+        """Return the lattice of all tokens, with a stretch for each sentence."""
+        return cls(np.arange(len(scores)), scores, bounds)
 
 
 @cache
-def joining_pairs(tags: tuple[str, ...]) -> Array:
-    """Tell, in an array (tags, next tags), whether the two tokens belong to one entity."""
-    return np.array(
-        [[tags_to_entities([a, b]) == [Entity(0, 2, a[2:])] for b in tags] for a in tags]
-    )
+def tag_facts(tags: tuple[str, ...]) -> tuple[Array, Array, Array]:
+    """Return each tag's type, whether it has one, and whether a pair of tags is in one entity."""
+    labels = np.array([tag[2:] for tag in tags], object)
+    joins = [[tags_to_entities([a, b]) == [Entity(0, 2, a[2:])] for b in tags] for a in tags]
+    return labels, labels != "", np.array(joins)
 
 
 def log_odds(probability: Array) -> Array:
@@ -43,18 +58,20 @@ def log_odds(probability: Array) -> Array:
 class Decoding:
     """A model's best tags for a text, and the entities that they spell."""
 
-    def __init__(self, chain: Chain, scores: Array, bounds: Array) -> None:
-        tags, self.transitions = chain.tags, chain.transitions
-        self.scores, self.bounds = scores, bounds
-        self.path = path = chain.best_path(scores, bounds)
-        labels = np.array([tag[2:] for tag in tags], object)
-        inside = (labels != "")[path]
-        joined = np.zeros(len(path) + 1, bool)  # to the token before
-        joined[1:-1] = joining_pairs(tuple(tags))[path[:-1], path[1:]]
-        joined[self.bounds] = False
-        self.start = np.flatnonzero(inside & ~joined[:-1])
-        self.end = np.flatnonzero(inside & ~joined[1:]) + 1
-        self.label = labels[path[self.start]]
+    def __init__(self, chain: Chain, lattice: Lattice) -> None:
+        self.transitions, self.scores = chain.transitions, lattice.scores
+        self.packing = pack(lattice.bounds, len(chain.tags))
+        self.path = path = viterbi(self.scores, self.transitions, self.packing)
+        labels, has_label, joins = tag_facts(tuple(chain.tags))
+        inside, is_edge = has_label[path], np.ones(len(path) + 1, bool)  # before each token
+        is_edge[1:-1] = ~joins[path[:-1], path[1:]]
+        is_edge[lattice.bounds] = True
+        [self.first], [self.last] = (
+            (inside & is_edge[:-1]).nonzero(),
+            (inside & is_edge[1:]).nonzero(),
+        )
+        self.start, self.end = lattice.tokens[self.first], lattice.tokens[self.last] + 1
+        self.label = labels[path[self.first]]
 
     def spans(self) -> Spans:
         """Return the entities, with no confidence worked out."""
@@ -62,16 +79,6 @@ class Decoding:
 
     def log_odds(self, temperature: float) -> Array:
         """Return the log odds of each entity's tags, with all scores divided by `temperature`."""
-        lengths = np.diff(self.bounds)
-        needed = np.diff(np.searchsorted(self.start, self.bounds)) > 0  # sentences with an entity
-        tokens = np.flatnonzero(np.repeat(needed, lengths))
-        start = np.searchsorted(tokens, self.start)
-        probability = span_probabilities(
-            self.scores.take(tokens, axis=0) / np.float32(temperature),
-            self.transitions / temperature,
-            np.append(0, lengths[needed].cumsum()),
-            self.path[tokens],
-            start,
-            start + self.end - self.start,
-        )
-        return log_odds(probability)
+        scores, transitions = self.scores / np.float32(temperature), self.transitions / temperature
+        spans = self.path, self.first, self.last + 1
+        return log_odds(span_probabilities(scores, transitions, self.packing, *spans))

@@ -2,52 +2,37 @@
 
 import numpy as np
 
-from nerlab.compiling import compiled_after
-from nerlab.corpus.flat import ranges
 from nerlab.corpus.types import Array
+from nerlab.decoding.packing import Packing, pack
 
 LEAST_SCORE = -200.0  # below the best one; a product of three such odds is still above zero
 
 
-@compiled_after(20_000)
-def forward_pass(odds: Array, transition_odds: Array, opens: Array) -> Array:
-    """Return the relative weight of all paths that arrive at each tag, (tokens, tags).
+def forward_backward(scores: Array, transitions: Array, packing: Packing) -> tuple[Array, ...]:
+    """Return the exponentials of scores and transitions, then the forward and backward passes.
 
-    `odds` and `moves` are the exponentials of the scores and transitions; `opens` is true where
-    a sentence begins. Given everything reversed, this is the backward pass.
+    A pass is the relative weight of all paths that arrive at each tag, of shape (tokens, tags).
+    The backward pass is a forward pass over everything reversed, so one loop does both.
     """
-    tokens, tags = odds.shape
-    arriving, row = np.ones((tokens, tags)), np.empty(tags)
-    for t in range(tokens):
-        if not opens[t]:
-            total = 0.0
-            row[:] = 0.0
-            for i in range(tags):
-                weight = arriving[t - 1, i] * odds[t - 1, i]
-                total += weight
-                for j in range(tags):
-                    row[j] += weight * transition_odds[i, j]
-            scale = 1.0 / total
-            for j in range(tags):
-                arriving[t, j] = row[j] * scale
-    return arriving
-
-
-def forward_backward(scores: Array, transitions: Array, bounds: Array) -> tuple[Array, ...]:
-    """Return the exponentials of scores and transitions, then the forward and backward passes."""
-    best = np.take_along_axis(scores, scores.argmax(axis=1, keepdims=True), 1)  # quicker than max
+    best = scores[np.arange(len(scores)), scores.argmax(axis=1), None]  # quicker than max
     odds = np.exp(np.maximum(scores - best, LEAST_SCORE), dtype=float)
     transition_odds = np.exp(np.maximum(transitions - transitions.max(), LEAST_SCORE), dtype=float)
-    edge = np.zeros(len(scores) + 1, bool)
-    edge[bounds] = True
-    forward = forward_pass(odds, transition_odds, edge[:-1])
-    backward = forward_pass(odds[::-1].copy(), transition_odds.T.copy(), edge[:0:-1].copy())[::-1]
+    moves, ones = np.array([transition_odds, transition_odds.T]), np.ones((len(transitions), 1))
+    packed = odds.take(packing.order, axis=0)
+    arriving = np.ones(packed.shape)
+    for before, after in packing.steps:
+        leaving = arriving[:, before] * packed[:, before]
+        leaving /= leaving @ ones
+        arriving[:, after] = leaving @ moves
+    forward, backward = packed  # its memory is free again
+    forward[packing.order[0]], backward[packing.order[1]] = arriving
     return odds, transition_odds, forward, backward
 
 
 def tag_probabilities(scores: Array, transitions: Array, bounds: Array) -> tuple[Array, Array]:
     """Return the marginals (tokens, tags), and the expected transition counts (tags, tags)."""
-    odds, transition_odds, forward, backward = forward_backward(scores, transitions, bounds)
+    packing = pack(bounds, len(transitions))
+    odds, transition_odds, forward, backward = forward_backward(scores, transitions, packing)
     onward = odds * backward
     onward /= np.einsum("ij,ij->i", forward, onward)[:, None]
     leaving = forward * odds
@@ -57,17 +42,17 @@ def tag_probabilities(scores: Array, transitions: Array, bounds: Array) -> tuple
 
 
 def span_probabilities(
-    scores: Array, transitions: Array, bounds: Array, path: Array, start: Array, end: Array
+    scores: Array, transitions: Array, packing: Packing, path: Array, start: Array, end: Array
 ) -> Array:
     """Return each span's probability of having the tags that `path` gives it."""
-    odds, transition_odds, forward, backward = forward_backward(scores, transitions, bounds)
+    odds, transition_odds, forward, backward = forward_backward(scores, transitions, packing)
+    onward, index = odds * backward, np.arange(len(path))
 
-    def share(before: Array, tokens: Array) -> Array:
-        weights = before * odds[tokens] * backward[tokens]
-        return np.asarray(weights[np.arange(len(tokens)), path[tokens]] / weights.sum(axis=1))
+    def log_share(arriving: Array) -> Array:
+        weights = arriving * onward
+        return np.asarray(np.log(weights[index, path] / weights.sum(axis=1) + 1e-300))
 
     # The first tag's marginal, times each later tag's probability given the one before it.
-    probability = share(forward[start], start)
-    span, tokens = ranges(start + 1, end)
-    np.multiply.at(probability, span, share(transition_odds[path[tokens - 1]], tokens))
-    return probability
+    given_previous = log_share(transition_odds[path[index - 1]]).cumsum()
+    later = given_previous[end - 1] - given_previous[start]
+    return np.asarray(np.exp(log_share(forward)[start] + later))

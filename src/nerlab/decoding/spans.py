@@ -1,6 +1,6 @@
 """Entities as parallel arrays over a flat text."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +20,20 @@ class Spans(NamedTuple):
     def only(self, chosen: Array) -> "Spans":
         """Keep the spans that a mask or a list of indices chooses."""
         return Spans(*(column[chosen] for column in self))
+
+    def overruled_by(self, others: "Spans") -> "Spans":
+        """Add other spans in place of those that they overlap. Both are in order."""
+        before, after = (
+            others.start.searchsorted(self.end),
+            others.end.searchsorted(self.start, "right"),
+        )
+        joined = Spans(*map(np.concatenate, zip(self.only(before <= after), others, strict=True)))
+        return joined.only(np.argsort(joined.start))
+
+    def of_types(self, types: Container[str]) -> "Spans":
+        """Keep the spans whose type is among these."""
+        kept = [label in types for label in self.label.tolist()]
+        return self if all(kept) else self.only(np.array(kept))
 
 
 def true_spans(documents: list[Document]) -> Spans:

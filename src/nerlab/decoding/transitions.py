@@ -1,5 +1,7 @@
 """Which tag may follow which, as scores, for models that judge each token's tag by itself."""
 
+from functools import cache
+
 import numpy as np
 
 from nerlab.corpus.types import Array
@@ -15,8 +17,20 @@ def legal_transitions(tags: list[str], scheme: str = "BIOES") -> Array:
     return np.where((opened[:, None] == continued) | may_stop_anywhere, 0.0, FORBIDDEN)
 
 
+@cache
+def edge_scores(tags: tuple[str, ...]) -> Array:
+    """Return the scores that BIOES adds at a sentence's first token, and those at its last."""
+    return np.array([[FORBIDDEN * (t[0] in kinds) for t in tags] for kinds in ("IE", "BI")], "f")
+
+
 def within_sentences(scores: Array, tags: list[str], bounds: Array) -> Array:
     """Change BIOES scores (tokens, tags) so that no entity is open at a sentence's edge."""
-    scores[bounds[:-1]] += np.array([FORBIDDEN * (tag[0] in "IE") for tag in tags], np.float32)
-    scores[bounds[1:] - 1] += np.array([FORBIDDEN * (tag[0] in "BI") for tag in tags], np.float32)
+    at_first, at_last = edge_scores(tuple(tags))
+    scores[bounds[:-1]] += at_first
+    scores[bounds[1:] - 1] += at_last
     return scores
+
+
+def bioes_tags(labels: list[str]) -> list[str]:
+    """Return `O`, and then the four tags of each type."""
+    return ["O", *(f"{position}-{label}" for label in labels for position in "BIES")]

@@ -31,15 +31,19 @@ def make_table(keys: Array, columns: Columns) -> Table:
 
 def find_rows(keys: Array, wanted: Array) -> Array:
     """Return each wanted key's row among sorted keys; -1, the last row, if it is absent."""
-    rows = np.full(len(wanted), -1)
-    if len(keys):
-        order = np.argsort(wanted)  # searching in order is several times faster
-        rows[order] = np.searchsorted(keys[:-1], wanted[order])
-        rows[keys[rows] != wanted] = -1
+    if not len(keys):
+        return np.full(len(wanted), -1)
+    order, rows = wanted.argsort(), np.empty(len(wanted), np.intp)
+    rows[order] = keys[:-1].searchsorted(wanted[order])  # in order, it is several times faster
+    rows[keys[rows] != wanted] = -1
     return rows
+
+
+def columns_at(table: Table, rows: Array) -> Columns:
+    """Return what a table says in these rows."""
+    return {name: column[rows].astype(np.int64) for name, column in table.items() if name != "keys"}
 
 
 def look_up(table: Table, wanted: Array) -> Columns:
     """Return what a table says about each key."""
-    rows = find_rows(table["keys"], wanted)
-    return {name: column[rows].astype(np.int64) for name, column in table.items() if name != "keys"}
+    return columns_at(table, find_rows(table["keys"], wanted))

@@ -2,11 +2,14 @@
 
 import numpy as np
 
-from nerlab.corpus.flat import FlatText
+from nerlab.corpus.flat import FlatText, ranges
 from nerlab.corpus.types import Array
-from nerlab.features.keys import Columns, Table, extend_keys, look_up
+from nerlab.features.keys import MIXER, Columns, Table, extend_keys, find_rows
 
 LONGEST_NAME = 6  # tokens
+STEPS = np.arange(LONGEST_NAME)[:, None]
+# Times a column of tokens' keys, this gives what `extend_keys` would after each token.
+KEY_MATRIX = np.tril(MIXER ** np.abs(1 + STEPS - STEPS.T))
 
 
 def short_keys(keys: Array) -> Array:
@@ -28,19 +31,17 @@ def name_columns(text: FlatText, lower: Array, possible: Array, names: Table) ->
 
     `lower` has the keys of the lower-cased tokens. A name begins and ends at `possible` tokens.
     """
-    name_type, link_level, place = np.zeros((3, len(lower)), np.int64)
-    start = np.flatnonzero(possible)
-    keys = np.zeros(len(start), np.int64)
-    sentence = np.append(text.sentence, -1)
-    for extra in range(LONGEST_NAME):  # all candidates grow by one token at a time
-        fits = sentence[start + extra] == sentence[start]
-        start = start[fits]
-        keys = extend_keys(keys[fits], lower[start + extra])
-        whole = possible[start + extra]
-        found = look_up(names, short_keys(keys[whole]))
-        listed = found["type"] > 0
-        for step in range(extra + 1):
-            tokens = start[whole][listed] + step
-            name_type[tokens], link_level[tokens] = found["type"][listed], found["fame"][listed]
-            place[tokens] = 1 + (step == 0) + 2 * (step == extra)  # inside, first, last or both
-    return {"name_type": name_type, "name_fame": link_level, "name_place": place}
+    columns = np.zeros((3, len(lower)), np.int64)
+    first = possible.nonzero()[0][::-1]  # of two equally long names, the earlier is written last
+    last = first + STEPS
+    fits = text.sentence.take(last, mode="clip") == text.sentence[first]
+    extra, which = (fits & possible.take(last, mode="clip") & (last < len(lower))).nonzero()
+    keys = (KEY_MATRIX @ lower.take(last, mode="clip"))[extra, which]
+    rows = find_rows(names["keys"], short_keys(keys))
+    [listed] = names["type"][rows].nonzero()
+    start, extra, rows = first[which[listed]], extra[listed], rows[listed]
+    name, tokens = ranges(start, start + extra + 1)
+    step, rows = tokens - start[name], rows[name]
+    place = 1 + (step == 0) + 2 * (step == extra[name])  # inside, first, last or both
+    columns[:, tokens] = names["type"][rows], names["fame"][rows], place
+    return {"name_type": columns[0], "name_fame": columns[1], "name_place": columns[2]}

@@ -98,13 +98,19 @@ def gather_answers(
             )
     else:
         tagger, system = load(model, names), str(model or "The bundled model")
+        offered = {label.lower() for label in tagger.available_types}
+        if wanted := [label for label in types.kept if label.lower() in offered]:
+            tagger = tagger.with_types(wanted)
         true, labels = entity_counts(documents), tagger.labels
         if true and missing_from(true, labels) == ", ".join(true):
             raise InputError(
                 f"{system} finds {', '.join(labels)}, but {gold.path} has {', '.join(true)}; "
                 "rename those with --map OLD=NEW, or train a model on them with `nerlab train`"
             )
-        found, known = tagger.predict(documents), tagger.known_names
+        found, known = (
+            tagger.predict(documents),
+            tagger.known_names if len(tagger.known_names) else None,
+        )
     found = respelt(types.only_kept(found), documents)
     given = Answers(gold, corpus, types, documents, system, found, known)
     check_types(given, labels)

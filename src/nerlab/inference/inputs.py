@@ -97,3 +97,14 @@ def source_parts(source: Source, options: TagOptions, faults: list[Exception]) -
         yield from parts
     except (InputError, OSError) as fault:
         faults.append(fault)
+
+
+def read_texts(names: list[str], by_line: bool, column: str | None) -> Iterator[str]:
+    """Give the texts of all the inputs as `tag` would read them, but stop at any fault."""
+    faults: list[Exception] = []
+    sources = list(list_sources(names, faults))
+    if faults:
+        raise faults[0]
+    for source in sources:
+        for part in read_parts(source.file, TagOptions("jsonl", by_line, column)):
+            yield from part.texts

@@ -36,24 +36,28 @@ class Position(NamedTuple):
         return Position(self.line + lines, column, self.start + len(text))
 
 
-def split_lines(found: Entities, position: Position) -> Iterator[tuple[Position, Entities]]:
-    """Give each line of a tagged text, with its position; a wrapped sentence stays whole."""
+def record_fields(text: str, entities: list[TextEntity], offset: int = 0) -> dict[str, object]:
+    """Return a text and its entities, for a line of JSON; the text begins at `offset`."""
+    listed = [
+        {"start": a - offset, "end": b - offset, "text": name, "label": label, "confidence": sure}
+        for a, b, name, label, sure in entities
+    ]
+    return {"text": text, "entities": listed}
+
+
+def line_records(found: Entities, position: Position) -> Iterator[dict[str, object]]:
+    """Give a record for each line of a tagged text; a wrapped sentence stays whole."""
+    starts = [entity.start for entity in found]
     text, taken, counted, held = found.source, 0, 0, None
     for own_start, end in logical_lines(text):
         start = own_start if held is None else held
-        reached = bisect_left(found, end, taken, key=lambda entity: entity.start)
+        reached = bisect_left(starts, end, taken)
         # A long paragraph is tagged in passages, each of which may judge its line ends otherwise.
         held = start if reached > taken and found[reached - 1].end > end else None
         if held is None:
             position, counted = position.after(text[counted:start]), start
-            moved = (TextEntity(e[0] - start, e[1] - start, *e[2:]) for e in found[taken:reached])
-            yield position, Entities(text[start:end], moved)
+            yield record_fields(text[start:end], found[taken:reached], start) | position._asdict()
             taken = reached
-
-
-def record_fields(found: Entities) -> dict[str, object]:
-    """Return a text and its entities, for a line of JSON."""
-    return {"text": found.source, "entities": [entity._asdict() for entity in found]}
 
 
 def html_heading(file: str) -> str:

@@ -19,13 +19,15 @@ MODEL_FILE = "nerlab.model"
 class NerlabComponent:
     """Sets `doc.ents`. Entities that an earlier component has set stay."""
 
-    def __init__(self, model: str | None, names: str | dict[str, str] | None) -> None:
-        self.model, self.names = model, names
+    def __init__(
+        self, model: str | None, names: str | dict[str, str] | None, types: list[str] | None
+    ) -> None:
+        self.model, self.names, self.types = model, names, types
 
     @cached_property
     def tagger(self) -> TextTagger:
         """Load the tagger on first use, since a saved pipeline brings its own."""
-        return load(self.model, self.names)
+        return load(self.model, self.names, self.types)
 
     def __call__(self, doc: Any) -> Any:
         """Tag one document."""
@@ -67,15 +69,19 @@ class NerlabComponent:
 
 
 def make_component(
-    nlp: Any, name: str, model: str | None, names: str | dict[str, str] | None
+    nlp: Any,
+    name: str,
+    model: str | None,
+    names: str | dict[str, str] | None,
+    types: list[str] | None,
 ) -> NerlabComponent:
     """Make the component from its config."""
-    return NerlabComponent(model, names)
+    return NerlabComponent(model, names, types)
 
 
 Language.factory(
     "nerlab",
-    default_config={"model": None, "names": None},
+    default_config={"model": None, "names": None, "types": None},
     assigns=["doc.ents", "token.ent_iob", "token.ent_type"],
     func=make_component,
 )

@@ -25,8 +25,8 @@ from nerlab.inference.records import (
     Position,
     conll_lines,
     html_heading,
+    line_records,
     record_fields,
-    split_lines,
 )
 from nerlab.inference.tagger import TextTagger
 
@@ -78,15 +78,18 @@ def part_output(
     if part.row:
         fields, line = part.row.other_fields(OWN_NAMES[options.form]), part.row.line
         if options.form == "jsonl":
-            return json_line(fields | record_fields(results[0]) | {"line": line} | file)
+            return json_line(
+                fields | record_fields(results[0].source, results[0]) | {"line": line} | file
+            )
         cells = field_cells(fields, part.columns)
         return csv_text((line, *entity, part.file, *cells) for entity in results[0])
     positions = accumulate(part.texts, Position.after, initial=part.position)
     placed = zip(positions, results, strict=False)
     if options.form == "csv":
         return csv_text(row for at, found in placed for row in text_rows(found, at, part.file))
-    records = placed if part.by_line else split_lines(results[0], part.position)
-    return "".join(json_line(record_fields(found) | at._asdict() | file) for at, found in records)
+    whole = (record_fields(found.source, found) | at._asdict() for at, found in placed)
+    records = whole if part.by_line else line_records(results[0], part.position)
+    return "".join(json_line(record | file) for record in records)
 
 
 def job_output(tagger: TextTagger, parts: list[Part], options: TagOptions) -> bytes:

@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from nerlab.corpus.flat import flatten
+from nerlab.corpus.flat import FlatText, flatten
 from nerlab.corpus.grouping import groups_of
 from nerlab.corpus.lines import passages
 from nerlab.corpus.marked_text import Entities, TextEntity
 from nerlab.corpus.segmenting import PASSAGE_CHARACTERS
 from nerlab.corpus.types import Array, Document, Prediction
-from nerlab.decoding.spans import as_prediction, true_spans
+from nerlab.decoding.spans import Spans, as_prediction, true_spans
 from nerlab.errors import InputError
 from nerlab.evaluation.comparing import with_answers
+from nerlab.inference.addresses import ADDRESS_TYPES, addresses
 from nerlab.inference.bulk import map_in_workers
-from nerlab.inference.user_names import read_names, stored_names, user_names
 from nerlab.models.base import Model, Scores
 from nerlab.models.model_file import (
     BUNDLED,
@@ -35,6 +35,8 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 Names = str | Path | Mapping[str, str]
+Types = str | Iterable[str]
+HUB_NAME = re.compile(r"[\w-]+/[\w.-]+(?<!\.model)")
 LINE_END = re.compile(r"\r\r?\n|\r")
 
 
@@ -69,12 +71,34 @@ class TextTagger:
     """
 
     def __init__(
-        self, model: Model, known_names: Array, validation: Scores | None = None, names: str = ""
+        self,
+        model: Model,
+        known_names: Array,
+        validation: Scores | None = None,
+        names: str = "",
+        types: list[str] | None = None,
     ) -> None:
         self.model, self.known_names, self.validation = model, known_names, validation
-        self._stored_names, self._names = names, user_names(names) if names else None
-        own_labels = self._names.labels - {*model.labels} if self._names else set()
-        self.labels = [*model.labels, *sorted(own_labels)]
+        self._stored_names, self._names = names, None
+        if names:
+            from nerlab.inference.user_names import user_names  # with the readers, slow to load
+
+            self._names = user_names(names)
+        usual = [label for label in model.labels if label not in model.optional_labels]
+        own_labels = self._names.labels - {*usual} if self._names else set()
+        self._types, self.labels = types, types or [*usual, *sorted(own_labels)]
+        self._model_types, self._own_labels = {*(types or usual)}, sorted(own_labels)
+        self._address_types = {*(types or ())} & {*ADDRESS_TYPES} - {*model.labels}
+
+    @property
+    def available_types(self) -> list[str]:
+        """Return all the types that can be asked for."""
+        return list(dict.fromkeys([*self.model.labels, *self._own_labels, *ADDRESS_TYPES]))
+
+    @property
+    def has_rules(self) -> bool:
+        """Tell whether a list of names or a pattern adds to the model's answers."""
+        return bool(self._names or self._address_types)
 
     def __repr__(self) -> str:
         return f"<nerlab {kind_of(self.model)} tagger for {', '.join(self.labels)}>"
@@ -85,7 +109,7 @@ class TextTagger:
 
     def __call__(self, text: str) -> Entities:
         """Return the entities of one text, in order."""
-        return next(self.pipe([text]))
+        return self._tag_texts([text_or_empty(text)])[0]
 
     def pipe(self, texts: Iterable[str | None], jobs: int = 1) -> Iterator[Entities]:
         """Give the entities of each text; far quicker than one call each, with the same results.
@@ -102,10 +126,10 @@ class TextTagger:
         """Return the entities of every sentence, in tokens, for what `nerlab.read` returns."""
         with self._threads():
             found = self.model.predict(documents)
-        if not self._names:
-            return found
+        if not self.has_rules:
+            return [[e for e in entities if e.label in self._model_types] for entities in found]
         text = flatten(documents)
-        spans = self._names.apply(text, true_spans(with_answers(documents, found)))
+        spans = self._wanted(text, true_spans(with_answers(documents, found)))
         return as_prediction([(spans, text)], len(found))
 
     def entity_table(self, texts: Iterable[str | None], jobs: int = 1) -> "DataFrame":
@@ -121,9 +145,21 @@ class TextTagger:
 
     def with_names(self, names: Names) -> "TextTagger":
         """Return a tagger that also has these names: a file's, or a mapping of phrase to type."""
+        from nerlab.inference.user_names import read_names, stored_names
+
         typed = names if isinstance(names, Mapping) else read_names(Path(names).expanduser())
-        stored = self._stored_names + stored_names(typed, self.labels)
-        return TextTagger(self.model, self.known_names, self.validation, stored)
+        stored = self._stored_names + stored_names(typed, self.available_types)
+        return TextTagger(self.model, self.known_names, self.validation, stored, self._types)
+
+    def with_types(self, types: Types) -> "TextTagger":
+        """Return a tagger that gives just these of the `available_types`, in any letter case."""
+        asked = [part.strip() for part in (types.split(",") if isinstance(types, str) else types)]
+        spelling = {label.lower(): label for label in reversed(self.available_types)}
+        if unknown := [repr(label) for label in asked or [""] if label.lower() not in spelling]:
+            choice = ", ".join(self.available_types)
+            raise InputError(f"this model has no type {', '.join(unknown)}; choose from {choice}")
+        chosen = list(dict.fromkeys(spelling[label.lower()] for label in asked))
+        return TextTagger(self.model, self.known_names, self.validation, self._stored_names, chosen)
 
     def save(self, path: str | Path) -> None:
         """Write one file with all that tagging needs."""
@@ -132,7 +168,18 @@ class TextTagger:
     def _content(self) -> dict[str, Any]:
         """Return what a model file holds."""
         own = {"known_names": self.known_names, "validation": self.validation}
-        return model_to_content(self.model) | own | {"user_names": self._stored_names}
+        return (
+            model_to_content(self.model)
+            | own
+            | {"user_names": self._stored_names, "types": self._types}
+        )
+
+    def _wanted(self, text: FlatText, spans: Spans) -> Spans:
+        """Keep the model's spans of the chosen types, and let the rules overrule them."""
+        spans = spans.of_types(self._model_types)
+        if self._address_types:
+            spans = spans.overruled_by(addresses(text, self._address_types))
+        return self._names.apply(text, spans).of_types(self.labels) if self._names else spans
 
     def _threads(self) -> AbstractContextManager[None]:
         """Return the limit on threads under which the model runs."""
@@ -157,9 +204,7 @@ class TextTagger:
         if not len(text.word):
             return
         with self._threads():
-            spans = self.model.spans(text, raw=True)
-        if self._names:
-            spans = self._names.apply(text, spans)
+            spans = self._wanted(text, self.model.spans(text, raw=True))
         piece = text.document[spans.start]
         offset = np.array(offsets)[piece]
         starts, ends = offset + token_start[spans.start], offset + token_end[spans.end - 1]
@@ -174,14 +219,34 @@ class TextTagger:
 def content_to_tagger(content: dict[str, Any]) -> TextTagger:
     """Rebuild the tagger that a model file's content describes."""
     model, names = content_to_model(content), content.get("user_names", "")
-    return TextTagger(model, content["known_names"], content.get("validation"), names)
+    return TextTagger(
+        model, content["known_names"], content.get("validation"), names, content.get("types")
+    )
 
 
-def load(path: str | Path | None = None, names: Names | None = None) -> TextTagger:
-    """Load the model that was saved at `path`, or else the bundled one; `names` overrule it."""
+def is_hub_model(path: Path) -> bool:
+    """Tell whether this is a Hugging Face model's folder, or a hub name and no mistyped file."""
+    if path.exists():
+        return (path / "config.json").is_file()
+    return bool(HUB_NAME.fullmatch(path.as_posix())) and not path.parent.exists()
+
+
+def load(
+    path: str | Path | None = None, names: Names | None = None, types: Types | None = None
+) -> TextTagger:
+    """Load a saved model or a Hugging Face one, or else the bundled model.
+
+    `names` overrule the model, and `types` chooses the types to give.
+    """
     path = BUNDLED if path is None else Path(path).expanduser()
-    try:
-        tagger = content_to_tagger(read_model(path))
-    except (AttributeError, KeyError, TypeError, ValueError) as error:
-        raise InputError(f"{path}: not a model that this nerlab knows ({error!r})") from None
-    return tagger if names is None else tagger.with_names(names)
+    if is_hub_model(path):
+        from nerlab.models.transformer.hub import HubModel
+
+        tagger = TextTagger(HubModel.open(path.as_posix()), np.zeros(0, np.uint32))
+    else:
+        try:
+            tagger = content_to_tagger(read_model(path))
+        except (AttributeError, KeyError, TypeError, ValueError) as error:
+            raise InputError(f"{path}: not a model that this nerlab knows ({error!r})") from None
+    tagger = tagger if names is None else tagger.with_names(names)
+    return tagger if types is None else tagger.with_types(types)

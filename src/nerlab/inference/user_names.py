@@ -94,13 +94,8 @@ class UserNames(Gazetteer):
             matches.only(matches.label != FORBIDDEN),
             matches.only(matches.label == FORBIDDEN),
         )
-        overlaps = names.start.searchsorted(spans.end) > names.end.searchsorted(
-            spans.start, "right"
-        )
         enclosing = forbidden.start.searchsorted(spans.start, "right") - 1
-        kept = spans.only(~overlaps & (np.append(forbidden.end, 0)[enclosing] < spans.end))
-        joined = Spans(*map(np.concatenate, zip(kept, names, strict=True)))
-        return joined.only(np.argsort(joined.start))
+        return spans.only(np.append(forbidden.end, 0)[enclosing] < spans.end).overruled_by(names)
 
 
 user_names = lru_cache(maxsize=1)(UserNames)  # a worker gets the same names with every job

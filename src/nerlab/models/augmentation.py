@@ -91,6 +91,6 @@ def with_swaps(document: Document, pools: dict[str, list[str]], rng: random.Rand
     swaps: dict[str, str] = {}
     for word, tag in swappable_words([document]):
         if word not in swaps:
-            swaps[word] = rng.choice(pools[tag]) if rng.random() < 0.5 else word
+            swaps[word] = rng.choice(pools.get(tag, [word])) if rng.random() < 0.5 else word
             swaps[word.upper()] = swaps[word].upper()
     return [s._replace(words=tuple(swaps.get(word, word) for word in s.words)) for s in document]

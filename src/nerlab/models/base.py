@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from nerlab.corpus.flat import FlatText, flatten, part_of
+from nerlab.corpus.flat import FlatText, flatten, group_bounds, part_of
 from nerlab.corpus.segmenting import Segmented, segment
 from nerlab.corpus.types import Document, Prediction, sentences_of
 from nerlab.decoding.spans import Spans, as_prediction
@@ -59,6 +59,11 @@ class Model(ABC):
         """Return the entity types that the model can give."""
 
     @property
+    def optional_labels(self) -> list[str]:
+        """Return those of the types that a tagger gives only on request."""
+        return []
+
+    @property
     @abstractmethod
     def tag_count(self) -> int:
         """Return the most tags that the model scores for a token."""
@@ -84,7 +89,7 @@ class Model(ABC):
     def predict(self, documents: list[Document]) -> Prediction:
         """Find the entities of every sentence, a bounded number of documents at a time."""
         text = flatten(documents)
-        openings = np.flatnonzero(np.diff(text.document, prepend=-1))
+        openings = group_bounds(text.document)[:-1]
         cuts = openings[np.diff(openings // self.batch_tokens, prepend=-1) > 0]
         stretches = np.split(np.arange(len(text.word)), cuts)[1:]
         parts = (part_of(text, own) if len(cuts) > 1 else text for own in stretches)

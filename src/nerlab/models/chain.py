@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from copy import copy
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
@@ -12,7 +13,7 @@ from nerlab.corpus.not_names import NAME_TYPE, not_names
 from nerlab.corpus.schemes import entities_to_tags
 from nerlab.corpus.types import Array, Document, sentences_of
 from nerlab.decoding.calibration import Calibration, calibrate
-from nerlab.decoding.decoding import Chain, Decoding
+from nerlab.decoding.decoding import Chain, Decoding, Lattice
 from nerlab.decoding.spans import Spans, as_prediction, true_spans
 from nerlab.evaluation.counts import span_scores
 from nerlab.features.casing import caseless_tokens, lower_cased
@@ -27,6 +28,12 @@ def numbered_tags(documents: list[Document], scheme: str) -> tuple[list[str], Ar
     """Return the distinct tags, and each token's number among them."""
     tagged = (entities_to_tags(s.entities, len(s.words), scheme) for s in sentences_of(documents))
     return number_distinct(tag for sentence in tagged for tag in sentence)
+
+
+@cache
+def name_penalties(tags: tuple[str, ...]) -> Array:
+    """Return the scores that rule out the tags of persons, places and the like."""
+    return np.array([RULED_OUT * bool(NAME_TYPE.match(tag[2:])) for tag in tags], np.float32)
 
 
 def first_tokens(documents: list[Document], limit: int) -> list[Document]:
@@ -58,6 +65,10 @@ class ChainModel(Model, Generic[State]):
     def scores(self, text: FlatText) -> Array:
         """Return how well each tag suits each token, on a log scale, of shape (tokens, tags)."""
 
+    def lattice(self, text: FlatText) -> Lattice:
+        """Return the scores of the tokens that could be in an entity: by default, of all."""
+        return Lattice.whole(self.scores(text), text.bounds)
+
     @property
     def labels(self) -> list[str]:
         return sorted({tag[2:] for tag in self.state_.tags} - {""})
@@ -76,27 +87,34 @@ class ChainModel(Model, Generic[State]):
 
     def decode(self, text: FlatText, outside: Array | None = None) -> Decoding:
         """Find the best tags, with no person, place or the like at the tokens flagged `outside`."""
-        scores = self.scores(text)
-        if outside is not None and outside.any():
-            name_tags = np.array([bool(NAME_TYPE.match(tag[2:])) for tag in self.state_.tags])
-            scores[np.ix_(outside, name_tags)] += RULED_OUT
-        return Decoding(self.state_, scores, text.bounds)
+        lattice = self.lattice(text)
+        if outside is not None and np.count_nonzero(outside):
+            lattice.scores[outside[lattice.tokens]] += name_penalties(tuple(self.state_.tags))
+        return Decoding(self.state_, lattice)
 
     def spans(self, text: FlatText, raw: bool) -> Spans:
-        models, caseless, parts = self.by_casing(), np.zeros(len(text.word), bool), []
-        if "caseless" in models:
-            caseless = caseless_tokens(text, self.resources["words"])
-        outside = not_names(text) if raw else np.zeros_like(caseless)
+        outside = not_names(text) if raw else None
+        if self.caseless_state_ is None:
+            return self.judged(self.decode(text, outside), "cased", raw)
+        models, parts = self.by_casing(), []
+        caseless = caseless_tokens(text, self.resources["words"])
         for casing, chosen in (("cased", ~caseless), ("caseless", caseless)):
             if len(tokens := np.flatnonzero(chosen)):
                 part = part_of(text, tokens, lower=casing == "caseless")
-                found = models[casing].decode(part, outside[tokens])
-                calibration = self.calibrations_.get(casing, Calibration())
-                confidence = calibration.confidence(found) if raw else np.zeros(len(found.start))
-                start, end = tokens[found.start], tokens[found.end - 1] + 1
-                parts.append((start, end, found.label, confidence))
+                decoding = models[casing].decode(part, None if outside is None else outside[tokens])
+                found = self.judged(decoding, casing, raw)
+                parts.append(
+                    found._replace(start=tokens[found.start], end=tokens[found.end - 1] + 1)
+                )
         columns = [np.concatenate(column) for column in zip(*parts, strict=True)]
         return Spans(*columns).only(np.argsort(columns[0], kind="stable"))
+
+    def judged(self, decoding: Decoding, casing: str, with_confidence: bool) -> Spans:
+        """Return the decoded entities, with their confidence if that is wanted."""
+        if not (with_confidence and len(decoding.start)):
+            return decoding.spans()
+        confidence = self.calibrations_.get(casing, Calibration()).confidence(decoding)
+        return Spans(decoding.start, decoding.end, decoding.label, confidence)
 
     def validate(self, valid: list[Document]) -> Scores | None:
         if not valid:

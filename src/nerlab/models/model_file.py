@@ -10,11 +10,12 @@ from typing import Any
 from nerlab.archives import DAMAGED, from_archive, to_archive
 from nerlab.errors import InputError
 from nerlab.models.base import Model
+from nerlab.models.migration import migrate
 from nerlab.models.registry import kind_of, model_class
 from nerlab.outputs import OutputKind
 
 MARK = b"nerlab model\r\n\x1a\n"  # a copy that rewrites line ends spoils the mark itself
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 HEADER = struct.Struct(f"<{len(MARK)}sI32s")
 MAX_MODEL_BYTES = 2_000_000_000  # unpacked; the bundled model takes a hundredth of this
 MODEL_FILE = OutputKind("a model", MARK)
@@ -48,14 +49,6 @@ def read_model(path: Path) -> dict[str, Any]:
         content: dict[str, Any] = from_archive(body)
     except DAMAGED as error:
         raise InputError(f"{path}: not written by nerlab: {error}") from None
-    return content
-
-
-def migrate(content: dict[str, Any]) -> dict[str, Any]:
-    """Bring the content of an older file up to date. No other code knows of older files."""
-    if content["kind"] == "tweets" and "news_kind" not in content["models"]:
-        is_crf = "templates" in content["models"]["news"]["cased"]  # as in release 0.1.0
-        content["models"]["news_kind"] = "crf" if is_crf else "student"
     return content
 
 

@@ -16,8 +16,9 @@ KINDS = {
     "window-lr": "nerlab.models.baselines.window:WindowRegression",
     "window-mlp": "nerlab.models.baselines.window:WindowClassifier",
     "student": "nerlab.models.distilled.model:Student",
+    "hub": "nerlab.models.transformer.hub:HubModel",
 }
-TRAINABLE_KINDS = [kind for kind in KINDS if kind != "student"]  # it needs a teacher's labels
+TRAINABLE_KINDS = [kind for kind in KINDS if kind not in ("student", "hub")]
 
 
 def model_class(kind: str) -> "type[Model]":

@@ -1,58 +1,138 @@
-"""Rebuilding the bundled model from the public data. Each long step is kept, and not repeated."""
+"""The recipe for the bundled model. Each long step is kept, and not repeated."""
 
 import sys
 from pathlib import Path
+from typing import Any, NamedTuple
 
-from joblib import cpu_count
+import joblib
+import torch
 
 from nerlab.corpus.formats.reading import read_conll
 from nerlab.corpus.types import Document
 from nerlab.errors import InputError
-from nerlab.evaluation.counts import known_names
+from nerlab.evaluation.comparing import answers, retyped, with_answers
+from nerlab.evaluation.counts import known_names, span_scores
 from nerlab.features.lexicon.building import build_lexicon
+from nerlab.features.templates import Lexicon
 from nerlab.gazetteer.building import build_gazetteer
 from nerlab.inference.tagger import TextTagger, load
-from nerlab.models.augmentation import with_titles
+from nerlab.models.chain import first_tokens
+from nerlab.models.crf.transfer import glove_table
+from nerlab.models.distilled.architecture import ARCHITECTURE, CODE_SIZE, WIDTHS
+from nerlab.models.distilled.examples import Example, gold_examples
 from nerlab.models.distilled.model import Student
+from nerlab.models.distilled.torch_network import LearntCodes, TorchNetwork
+from nerlab.models.distilled.trainer import TrainingConfig, frequent_spellings, train_student
+from nerlab.models.model_file import read_model, write_model
 from nerlab.models.transformer.model import Transformer
+from nerlab.models.tweets.tokens import segment_tweets
 from nerlab.resources.conll_source import downloaded_splits
-from nerlab.resources.folder import download_folder
-from nerlab.resources.nltk_source import find_nltk_data
-from nerlab.resources.vectors import load_vectors
+from nerlab.resources.domain_source import Splits, ewt, tweebank, worldwide
+from nerlab.resources.vectors import Vectors, load_vectors
 from nerlab.resources.wiki_source import find_pages
-from nerlab.training.teacher_labels import label
-from nerlab.training.training import fit_tagger, train
-from nerlab.training.unlabelled import unlabelled_passages
+from nerlab.training.distilling import calibrate_on
+from nerlab.training.everyday_text import everyday_documents
+from nerlab.training.link_boundaries import with_link_boundaries
+from nerlab.training.teacher_labels import Labeller
+from nerlab.training.unlabelled import Unlabelled, unlabelled_text
+from nerlab.training.word_knowledge import word_knowledge
 
-PASSAGES = 12_000
-REUTERS = "corpora/reuters.zip"
+TEACHER: dict[str, Any] = {"epochs": 1, "layers": 9, "frozen_layers": 3}
+TEACHER_TOKENS = 220  # of each document: its opening brings the most new names for the time
+OPTIONAL_TYPES = ["DATE", "MONEY"]
+GOLD_REPEATS = {"CoNLL-2003": 3, "Worldwide": 2, "EWT": 2, "Tweebank": 4}  # in each epoch
+EVERYDAY_DOCUMENTS = 6000
+TRAINING = TrainingConfig()
 
 
-def open_teacher(path: Path, gold: list[Document]) -> Transformer:
-    """Load a transformer, which must have learnt from the same training set."""
-    tagger = load(path)
-    if not isinstance(tagger.model, Transformer) or {*tagger.known_names} != {*known_names(gold)}:
-        raise InputError(f"{path}: not a transformer that was trained on CoNLL-2003's train.txt")
-    return tagger.model
+class Sources(NamedTuple):
+    """All the public data. No test set is among it."""
+
+    sets: dict[str, Splits]
+    pages: Path
+    vectors: Vectors
+    unlabelled: Unlabelled
 
 
-def build_bundled(seed: int, own_teacher: Path | None) -> TextTagger:
-    """Make the bundled model. True labels come from the training set; validation calibrates it."""
-    folder, workers = download_folder(), min(cpu_count(), 2)
-    splits = downloaded_splits(folder, "It is needed to rebuild.")
-    gold, valid = read_conll(splits["train"]), read_conll(splits["valid"])
-    pages, vectors, kept = find_pages([], folder, workers), load_vectors(), folder / "bundle"
-    find_nltk_data(REUTERS, folder)
-    teacher_file = own_teacher or kept / "teacher.model"
+def labelled_sets(folder: Path) -> dict[str, Splits]:
+    """Return the training and validation documents of each set, fetching them if need be."""
+    conll = downloaded_splits(folder, "It is needed to rebuild.")
+    return {
+        "CoNLL-2003": Splits(read_conll(conll["train"]), read_conll(conll["valid"])),
+        "Worldwide": worldwide(folder),
+        "EWT": ewt(folder),
+        "Tweebank": tweebank(folder),
+    }
+
+
+def public_sources(folder: Path) -> Sources:
+    """Fetch what the download folder lacks, and read it all."""
+    sets, pages = labelled_sets(folder), find_pages([], folder, joblib.cpu_count())
+    return Sources(sets, pages, load_vectors(), unlabelled_text(folder, pages, sets["Tweebank"]))
+
+
+def train_teacher(sets: dict[str, Splits], path: Path) -> None:
+    """Fine-tune RoBERTa on all the sets, cut down so that one core needs under an hour."""
+    teacher = Transformer(**TEACHER, progress=True, checkpoint=path)
+    corpora = [splits.train for splits in (*sets.values(), sets["Tweebank"])]  # the few, twice
+    teacher.fit_corpora([[first_tokens([d], TEACHER_TOKENS)[0] for d in c] for c in corpora])
+    names = known_names([document for corpus in corpora for document in corpus])
+    TextTagger(teacher, names, teacher.validate([])).save(path)
+
+
+def names_only(documents: list[Document]) -> list[Document]:
+    """Drop the entities of the optional types."""
+    dropped = {label.lower(): "O" for label in OPTIONAL_TYPES}
+    return with_answers(documents, retyped(answers(documents), dropped))
+
+
+def kept_lexicon(sources: Sources, path: Path) -> Lexicon:
+    """Return the lexicon, whose guesses at types are learnt from the news."""
+    if not path.exists():
+        print("Building the lexicon.", file=sys.stderr)
+        news = names_only(sources.sets["CoNLL-2003"].train + sources.sets["Worldwide"].train)
+        workers = min(joblib.cpu_count(), 2)
+        names = build_gazetteer(sources.pages, workers)[0]
+        write_model(build_lexicon(sources.pages, names, sources.vectors, news, 0, workers), path)
+    return read_model(path)
+
+
+def teacher_examples(labeller: Labeller, text: Unlabelled) -> list[Example]:
+    """Let the teacher label every kind of text. Most tweets keep their hashtags whole."""
+    wiki = zip(labeller.label([passage for passage, _ in text.wiki]), text.wiki, strict=True)
+    return [
+        *(with_link_boundaries(example, anchors, labeller.tags) for example, (_, anchors) in wiki),
+        *labeller.label(text.news),
+        *labeller.label(text.tweets, segment_tweets),
+        *labeller.label(text.chat),
+    ]
+
+
+def build_bundled(sources: Sources, kept: Path, seed: int, own_teacher: Path | None) -> TextTagger:
+    """Make the bundled model, and keep the teacher, its labels and the lexicon in a folder."""
+    sets, teacher_file = sources.sets, own_teacher or kept / "teacher.model"
     if not (own_teacher or teacher_file.exists()):
-        train(gold, valid, "transformer", progress=True, checkpoint=teacher_file).save(teacher_file)
-    teacher = open_teacher(teacher_file, gold)
-    passages = unlabelled_passages(pages, folder / "nltk_data" / REUTERS)[:PASSAGES]
-    examples = label(passages, teacher, kept)
+        train_teacher(sets, teacher_file)
+    teacher, gold = load(teacher_file), [d for splits in sets.values() for d in splits.train]
+    types = sorted({entity.label for entities in answers(gold) for entity in entities})
+    if type(teacher.model) is not Transformer or teacher.labels != types:
+        raise InputError(f"{teacher_file}: not a transformer of ours for {', '.join(types)}")
+    labeller = Labeller(teacher, kept, progress=True)
+    examples, tags = teacher_examples(labeller, sources.unlabelled), labeller.tags
+    lexicon, documents = kept_lexicon(sources, kept / "lexicon"), [e.document for e in examples]
+    examples += gold_examples(everyday_documents(gold, EVERYDAY_DOCUMENTS), tags)
+    for name, splits in sets.items():
+        examples += GOLD_REPEATS[name] * gold_examples(splits.train, tags)
 
-    print("Building the lexicon.", file=sys.stderr)
-    lexicon = build_lexicon(pages, build_gazetteer(pages, workers)[0], vectors, gold, 0, workers)
-    student = Student(
-        seed=seed, resources=lexicon, teacher_examples=examples, teacher_tags=teacher.state_.tags
-    )
-    return fit_tagger(student, with_titles(gold, seed), valid)
+    torch.manual_seed(seed)
+    codes = LearntCodes(word_knowledge(lexicon, sources.vectors, teacher.model.state_), CODE_SIZE)
+    spellings = frequent_spellings(gold + documents, lexicon, ARCHITECTURE)
+    network = TorchNetwork(ARCHITECTURE, tags, spellings, codes, WIDTHS)
+    train_student(network, lexicon, examples, TRAINING, seed, kept / "student", progress=True)
+    student = Student(resources=lexicon | {"glove": glove_table(sources.vectors)})
+    student.state_ = network.export()
+    student.state_.optional_labels = OPTIONAL_TYPES
+    calibrate_on(student, [names_only(splits.valid) for splits in sets.values()])
+    tagger, valid = TextTagger(student, known_names(gold)), sets["CoNLL-2003"].valid
+    tagger.validation = span_scores(valid, tagger.predict(valid))
+    return tagger

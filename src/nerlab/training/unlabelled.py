@@ -1,4 +1,4 @@
-"""Choosing the text that the teacher labels: Wikipedia's pages, and the Reuters news of 1987."""
+"""Choosing the text that the teacher labels: Wikipedia's pages, news of 1987, tweets and chat."""
 
 import html
 import random
@@ -7,16 +7,38 @@ import zipfile
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
+import nltk
+
+from nerlab.corpus.types import sentences_of
 from nerlab.features.lexicon.wikipedia import LINK_TAG
+from nerlab.gazetteer.links import LINK, clean_phrase
 from nerlab.gazetteer.pages import read_pages
+from nerlab.models.tweets.corpora import identity, lines_of, read_entities
+from nerlab.models.tweets.tokens import tokenise_tweet
+from nerlab.resources.domain_source import Splits
+from nerlab.resources.nltk_source import find_nltk_data
 from nerlab.resources.page_files import page_files
+from nerlab.resources.tweet_source import tweet_files
 
 PASSAGE_CHARACTERS = 900  # most such passages fit in one of the teacher's windows
 CANDIDATES = 4
+WIKI_PASSAGES, NEWS_PASSAGES, TWEETS = 8000, 1500, 26_000  # about an hour of one core together
+REUTERS, CHAT = "corpora/reuters.zip", "corpora/nps_chat.zip"
+TESTED_TWEETS = ("ritter/ner", "wnut16/dev", "wnut16/test", "wnut17/dev", "wnut17/test")
 NAME_WORD = re.compile(r"(?<=[a-z,] )[A-Z]\w+")
 DEBRIS = re.compile(r"[<>{}|=]|\( ?[,;)]| [,.] ")  # markup, and gaps where a template was
 TICKER = re.compile(r" ?<[A-Z][\w.]{0,7}>|[<>]")
+
+
+class Unlabelled(NamedTuple):
+    """Passages of each kind; those from Wikipedia come with the texts of their links."""
+
+    wiki: list[tuple[str, list[str]]]
+    news: list[str]
+    tweets: list[str]
+    chat: list[str]
 
 
 def opening(paragraphs: list[str]) -> str:
@@ -38,8 +60,8 @@ def most_novel(candidates: list[str], seen: Counter[str]) -> str:
     return best
 
 
-def wiki_passages(source: Path, rng: random.Random) -> Iterator[str]:
-    """Give one passage from each page: its lead, or one of a few other stretches of prose."""
+def wiki_passages(source: Path, rng: random.Random) -> Iterator[tuple[str, list[str]]]:
+    """Give each page's lead, or one of a few other stretches of prose, and the links in it."""
     seen = Counter[str]()
     for page in (page for file in page_files(source) for page in read_pages(file)):
         text = html.unescape(LINK_TAG.sub("", html.unescape(page.text)))
@@ -47,7 +69,8 @@ def wiki_passages(source: Path, rng: random.Random) -> Iterator[str]:
         starts = [0, *rng.sample(range(len(prose)), min(len(prose), CANDIDATES - 1))]
         passages = (opening(prose[start:]) for start in starts)
         if clean := [passage for passage in passages if passage and not DEBRIS.search(passage)]:
-            yield most_novel(clean, seen)
+            passage, anchors = most_novel(clean, seen), dict.fromkeys(LINK.findall(page.text))
+            yield passage, [clean_phrase(anchor) for anchor in anchors if anchor in passage]
 
 
 def news_passages(archive: Path, rng: random.Random) -> Iterator[str]:
@@ -67,9 +90,41 @@ def news_passages(archive: Path, rng: random.Random) -> Iterator[str]:
         yield most_novel(list(pair), seen)
 
 
-def unlabelled_passages(pages: Path, reuters: Path) -> list[str]:
-    """Return the passages in a fixed random order, so that the first are a fair sample."""
+def fresh_tweets(folder: Path, held_out: set[int], rng: random.Random) -> list[str]:
+    """Return distinct tweets in a random order, with those of the sentiment sets first.
+
+    These have every kind of name, where most of the others are captions with a place.
+    """
+    tweets: dict[int, str] = {}
+    for kind in ("sentiment", "emoji"):
+        lines = [
+            line for path in tweet_files(f"unlabelled/{kind}", folder) for line in lines_of(path)
+        ]
+        for tweet in rng.sample(lines, len(lines))[:TWEETS]:
+            tweets.setdefault(identity(tokenise_tweet(tweet)), html.unescape(tweet).strip())
+    return [tweet for key, tweet in tweets.items() if tweet and key not in held_out][:TWEETS]
+
+
+def chat_posts(folder: Path) -> list[str]:
+    """Return the distinct posts of NLTK's chat corpus, without the codes that hide its users."""
+    find_nltk_data(CHAT, folder)
+    posts = (
+        post.text for post in nltk.corpus.nps_chat.xml_posts() if post.get("class") != "System"
+    )
+    plain = (re.sub(r"\S*User\d+|\bU\d+\b", "", post or "").strip() for post in posts)
+    return [post for post in dict.fromkeys(plain) if " " in post]
+
+
+def unlabelled_text(folder: Path, pages: Path, tweebank: Splits) -> Unlabelled:
+    """Draw a fixed sample of each kind, with no tweet that a model is ever scored on."""
+    find_nltk_data(REUTERS, folder)
     rng = random.Random(0)
-    passages = [*wiki_passages(pages, rng), *news_passages(reuters, rng)]
-    rng.shuffle(passages)
-    return passages
+    wiki, news = [*wiki_passages(pages, rng)], [*news_passages(folder / "nltk_data" / REUTERS, rng)]
+    rng.shuffle(wiki)
+    tested = [tweet for name in TESTED_TWEETS for tweet in read_entities(name, folder)]
+    held_out = {identity(tweet.words) for tweet in tested + sentences_of(tweebank.valid)}
+    tweets = fresh_tweets(folder, held_out, rng)
+    raw = len(tweets) // 4  # these are cut as any other raw text is
+    return Unlabelled(
+        wiki[:WIKI_PASSAGES], news[:NEWS_PASSAGES], tweets[raw:], tweets[:raw] + chat_posts(folder)
+    )

@@ -5,21 +5,19 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from nerlab import load
+from nerlab import Entity, Sentence, load
 from nerlab.corpus.flat import flatten
 from nerlab.corpus.types import sentences_of
-from nerlab.evaluation.counts import span_scores
-from nerlab.features.templates import TokenFeatures
+from nerlab.decoding.transitions import bioes_tags
 from nerlab.models.augmentation import name_pools, with_swaps
-from nerlab.models.distilled.inputs import read_inputs
-from nerlab.models.distilled.layers import tag_scores
-from nerlab.models.distilled.model import DistillationConfig, Student, pack_codes, unpack_codes
-from nerlab.resources.vectors import Vectors
-from nerlab.training.teacher_labels import label
-from nerlab.training.training import fit_tagger
+from nerlab.models.distilled import word_cache
+from nerlab.models.distilled.context import Context
+from nerlab.models.distilled.examples import Augmenter, Shares, gold_examples, stretches
+from nerlab.models.distilled.inputs import word_inputs
+from nerlab.models.distilled.layers import run_layers, word_states
+from nerlab.models.distilled.weights import pack_codes, unpack_codes
+from nerlab.models.partial_labels import allowed_tags
 from nerlab.training.unlabelled import news_passages, wiki_passages
-
-VECTORS = Vectors(["the", "peru"], np.eye(2, dtype=np.float32))
 
 
 def test_codes_come_back_to_the_nearest_level():
@@ -42,7 +40,7 @@ def test_passages_are_clean_prose(tmp_path):
     prose = "The firm said in a statement that it would open a second works near Lima next year."
     page = f'{prose[:-1]} for &lt;a href=\\"x\\"&gt;AT&amp;amp;T&lt;/a&gt; there.'
     (tmp_path / "p.json").write_text(f'{{"title": "T", "text": "{page}\\nSee also"}}')
-    [passage] = wiki_passages(tmp_path / "p.json", random.Random(0))
+    [(passage, _)] = wiki_passages(tmp_path / "p.json", random.Random(0))
     assert passage == f"{prose[:-1]} for AT&T there."
     with zipfile.ZipFile(tmp_path / "r.zip", "w") as archive:
         for number in (1, 2):
@@ -52,54 +50,47 @@ def test_passages_are_clean_prose(tmp_path):
     assert passage == "ACME GROWS\n" + f"\n{prose}" * 3
 
 
-def test_labels_are_kept_for_the_same_teacher_and_text_only(bundled, tmp_path, monkeypatch):
-    teacher, texts = bundled.model, ["She left Peru. It rained.", "Ask Tom Hardy."]
-    first, second = label(texts, teacher, tmp_path)
-    assert [s.entities for s in first.document] == [((2, 3, "LOC"),), ()]
-    tags = np.array(teacher.state_.tags)[second.targets.argmax(axis=1)]
-    assert tags.tolist() == ["O", "B-PER", "E-PER", "O"]
-    monkeypatch.setattr(teacher, "scores", None)
-    assert label(texts, teacher, tmp_path)[0].document == first.document
-    with pytest.raises(TypeError):
-        label(texts[:1], teacher, tmp_path)
+def test_an_o_rules_out_only_the_types_that_its_corpus_has():
+    corpus = [[Sentence(("Ada", "left"), entities=(Entity(0, 1, "PER"),))]]
+    tags = np.array(bioes_tags(["PER", "DATE"]))
+    name, other = allowed_tags(corpus, list(tags))
+    assert list(tags[name]) == ["S-PER"]
+    assert list(tags[other]) == ["O", "B-DATE", "I-DATE", "E-DATE", "S-DATE"]
 
 
-def test_numpy_scores_as_pytorch_does(lexicon, train):
-    torch = pytest.importorskip("torch")
-    from nerlab.models.distilled.trainer import (
-        TABLE_STEPS,
-        TorchNetwork,
-        frequent_spellings,
-        lexicon_vectors,
+def test_cutting_and_varying_keep_each_token_beside_its_target(train):
+    tags, rng = bioes_tags(["PER", "ORG", "LOC", "MISC"]), random.Random(0)
+    vary = Augmenter(train, Shares(*[0.5] * len(Shares._fields)))
+    for example in gold_examples(train, tags):
+        parts = stretches(example, 20)
+        assert [s for part in parts for s in part.document] == example.document
+        for document, targets in parts:
+            varied = [s for own in vary(document, rng) for s in own]
+            assert np.array_equal(gold_examples([varied, *train], tags)[0].targets, targets)
+
+
+def test_numpy_scores_as_pytorch_does(bundled, lexicon, train):
+    torch_network = pytest.importorskip("nerlab.models.distilled.torch_network")
+    ours, text = bundled.model.state_, flatten(train * 3)
+    theirs = torch_network.TorchNetwork.like(ours, ours.tags, ours.spellings, seed=0)
+    theirs.dropout, word = 0.0, np.append(text.word, -1)
+    rows, listed, facts = word_inputs(
+        text.words, lexicon["words"], ours.architecture, ours.spellings
     )
-
-    torch.manual_seed(0)
-    spellings = frequent_spellings(train, lexicon, 2)
-    network = TorchNetwork(len(spellings), 2, 5, dropout=0.0)
-    network.table.data = torch.randint(-20, 20, network.table.shape) / TABLE_STEPS
-    weights = network.export(
-        ["O"] * 5, np.zeros((5, 5)), spellings, lexicon_vectors(lexicon, VECTORS)
-    )
-    for documents in (train[:1], train * 3):  # the second is enough for the compiled loop
-        inputs = read_inputs(TokenFeatures(flatten(documents), lexicon), spellings)
-        codes = np.random.default_rng(0).uniform(-1, 1, (len(inputs.word_rows), 12)).astype("f")
-        ours = tag_scores(inputs, codes, weights)
-        theirs = tag_scores(inputs, torch.from_numpy(codes), network).detach().numpy()
-        assert ours == pytest.approx(theirs, abs=1e-4)
+    tokens = theirs.take(word_states(theirs, rows, theirs.codes(listed)), word)
+    expected = run_layers(theirs, tokens, Context(text, lexicon, facts[word]))
+    found, _ = bundled.model.activations(text)
+    assert len(found.name_scores) > 100
+    assert found.name_scores == pytest.approx(expected.name_scores.detach().numpy(), abs=1e-3)
+    assert np.array_equal(theirs.export().table, ours.table)
     with pytest.raises(ValueError, match="do not fit"):
-        replace(weights, spellings=spellings[1:])
+        replace(ours, spellings=ours.spellings[1:])
 
 
-def test_a_student_learns_from_a_teacher(bundled, train, valid, tmp_path):
-    pytest.importorskip("torch")
-    (tmp_path / "vectors.txt").write_text("the 1 0\nperu 0 1\n")
-    student = Student(
-        teacher_examples=label(
-            [" ".join(s.words) for s in sentences_of(train)], bundled.model, tmp_path
-        ),
-        teacher_tags=bundled.model.state_.tags,
-        vectors=str(tmp_path / "vectors.txt"),
-        config=DistillationConfig(epochs=25, batch_tokens=100),
-    )
-    fit_tagger(student, [], valid).save(tmp_path / "student.model")
-    assert span_scores(valid, load(tmp_path / "student.model").predict(valid))["f1"] > 0.6
+def test_a_full_cache_changes_no_answer(bundled, train, monkeypatch):
+    texts = [" ".join(s.words) for s in sentences_of(train)]
+    monkeypatch.setattr(word_cache, "MAX_WORDS", 30)
+    forgetful = load()
+    for text in texts:
+        assert [e[:4] for e in forgetful(text)] == [e[:4] for e in bundled(text)]
+        assert 0 < len(forgetful.model.word_cache.rows) <= 30

@@ -13,35 +13,14 @@ from nerlab.corpus.types import sentences_of
 from nerlab.models.transformer.windows import cut_into_pieces
 
 transformers = pytest.importorskip("transformers")
-fine_tuning = pytest.importorskip("nerlab.models.transformer.fine_tuning")
-
-
-@pytest.fixture(scope="module", params=["Bert", "Roberta"])
-def base(request, tmp_path_factory, train):
-    folder, style = tmp_path_factory.mktemp("base é"), request.param
-    blank = getattr(transformers, f"{style}Tokenizer")(do_lower_case=False, add_prefix_space=True)
-    tokenizer = blank.train_new_from_iterator(
-        [" ".join(s.words) for s in sentences_of(train)], 1500
-    )
-    tokenizer.save_pretrained(folder)
-    config = getattr(transformers, f"{style}Config")(
-        vocab_size=len(tokenizer),
-        pad_token_id=tokenizer.pad_token_id,
-        hidden_size=128,
-        num_hidden_layers=1,
-        num_attention_heads=2,
-        intermediate_size=64,
-        max_position_embeddings=40,
-    )
-    transformers.set_seed(0)
-    encoder = transformers.AutoModel.from_config(config)
-    encoder.get_input_embeddings().weight.data.normal_()  # these stay, so they must be distinct
-    encoder.save_pretrained(folder)
-    return folder
+checkpoints = pytest.importorskip("nerlab.models.checkpoints")
+pretrained = pytest.importorskip("nerlab.models.transformer.pretrained")
 
 
 def test_pieces_are_the_tokenizers_own(base, train):
-    _, state = fine_tuning.fetch_base(str(base), ["O"])
+    state = pretrained.state_for(
+        *pretrained.open_pretrained(str(base), transformers.AutoModel), ["O"]
+    )
     ours, marks = state.splitter, state.marks
     theirs = transformers.AutoTokenizer.from_pretrained(base)
     for sentence in sentences_of(train):
@@ -79,15 +58,15 @@ def test_an_interrupted_run_resumes_to_the_same_weights(base, train, tmp_path, m
         tagger = nerlab.train(documents, documents, "transformer", **options)
         return tagger.model.state_.weights
 
-    whole, save, saves = weights(train), fine_tuning.save_checkpoint, []
+    whole, save, saves = weights(train), checkpoints.Checkpoint.save_if_due, []
 
     def save_then_stop(*arguments):
         saves.append(save(*arguments))
         if len(saves) == 7:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(fine_tuning, "CHECKPOINT_SECONDS", 0)
-    monkeypatch.setattr(fine_tuning, "save_checkpoint", save_then_stop)
+    monkeypatch.setattr(checkpoints, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(checkpoints.Checkpoint, "save_if_due", save_then_stop)
     with pytest.raises(KeyboardInterrupt):
         weights(train)
     weights(train[1:])

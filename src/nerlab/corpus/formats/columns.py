@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import repeat
+from itertools import pairwise, repeat
 from sys import intern
 
 from nerlab.corpus.formats.base import Corpus, Request, tagged_sentence
@@ -26,6 +26,11 @@ def between_spaces(line: str) -> Row:
 def between_tabs(line: str) -> Row:
     """Split a line at its tabs, so that a cell may hold spaces, or be empty."""
     return tuple(intern(cell.strip(" ")) for cell in line.rstrip(" \t").split("\t"))
+
+
+def has_tag(row: Row) -> bool:
+    """Tell whether one of the cells is `O` or a tag such as `B-PER`."""
+    return "O" in row or any(map(PREFIXED.fullmatch, row))
 
 
 def widths_of(lines: dict[str, int], rows: dict[str, Row]) -> Counter[int]:
@@ -57,6 +62,7 @@ def split_rows(text: str) -> list[Row]:
             is_token = (
                 len(row) == width
                 and row[0].count("#") == len(row[0])
+                and row[2:3] != ("=",)  # as in `# text = Vince -`
                 and (row[-1] in last_cells or PREFIXED.fullmatch(row[-1]))
             )
             if not is_token:
@@ -65,7 +71,7 @@ def split_rows(text: str) -> list[Row]:
             rows[line] = ("", *row)  # an empty token
         elif is_spaced and len(row) > width == 2:
             ends_in_tag = row[-1] in last_cells or PREFIXED.fullmatch(row[-1])
-            if ends_in_tag and not any(c == "O" or PREFIXED.fullmatch(c) for c in row[:-1]):
+            if ends_in_tag and not has_tag(row[:-1]):
                 rows[line] = " ".join(row[:-1]), row[-1]  # a token with spaces
     return list(map(rows.get, lines, repeat(())))
 
@@ -74,7 +80,7 @@ def take_header(rows: list[Row], request: Request) -> Row:
     """Find a header among the first rows, and blank it out with any title above it."""
     for index, row in enumerate(rows[:HEADER_LINES]):
         if heading_columns(row, request) and not any(map(PREFIXED.fullmatch, row)):
-            if any("O" in above or any(map(PREFIXED.fullmatch, above)) for above in rows[:index]):
+            if any(map(has_tag, rows[:index])):
                 break
             rows[: index + 1] = [()] * (index + 1)
             return row
@@ -93,10 +99,16 @@ def check_rows(rows: list[Row], header: Row, request: Request) -> tuple[Layout, 
     for row in tokens:
         if len(row) != width:
             cause = f"expected {width} columns, with a word and its tag, but found {len(row)}"
-            if not any("O" in other or any(map(PREFIXED.fullmatch, other)) for other in tokens):
+            if not any(map(has_tag, tokens)):
                 cause += "; this looks like raw text, which `nerlab tag` reads"
             raise request.fault(rows.index(row) + 1, cause)
     return infer_layout(tokens, header, request), tokens
+
+
+def numbers_tokens(cells: list[str]) -> bool:
+    """Tell whether a column numbers each sentence's tokens, and not the sentences themselves."""
+    repeated = [a for a, b in pairwise(cells) if a == b]  # then only a one-token sentence's `1`
+    return all(cells) and {*repeated} <= {cells[0]} and 2 * len(repeated) < len(cells) - 1
 
 
 def sentence_ranges(rows: list[Row], sentence: int | None) -> list[tuple[int, int]]:
@@ -107,20 +119,14 @@ def sentence_ranges(rows: list[Row], sentence: int | None) -> list[tuple[int, in
         return runs
     ranges: list[tuple[int, int]] = []
     names = [row[sentence] for start, end in runs for row in rows[start:end]]
-    counts_tokens = all(a != b for a, b in zip(names, names[1:], strict=False)) and all(names)
-    current = None
+    counts_tokens, current = numbers_tokens(names), None
     for start, end in runs:
+        opens_document = not ranges or NEW_DOCUMENT in rows[ranges[-1][1] : start]
         for index in range(start, end):
-            name = rows[index][sentence]
-            is_new = (
-                name == names[0] or index == start if counts_tokens else name not in ("", current)
-            )
-            if (
-                is_new
-                or not ranges
-                or index == start
-                and NEW_DOCUMENT in rows[ranges[-1][1] : index]
-            ):
+            name, after_gap = rows[index][sentence], index == start
+            restarts = name == names[0] or after_gap
+            is_new = restarts if counts_tokens else name not in ("", current)
+            if is_new or after_gap and opens_document:
                 ranges.append((index, index + 1))
             ranges[-1], current = (ranges[-1][0], index + 1), name or current
     return ranges

@@ -12,15 +12,17 @@ from nerlab.corpus.schemes import entities_to_tags
 from nerlab.corpus.types import Document, sentences_of
 from nerlab.errors import InputError
 
-as_json = json.JSONEncoder(ensure_ascii=False).encode
+as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 # Some readers of JSON lines take these for line ends.
-LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+LINE_ENDS = {end: json.dumps(end).strip('"') for end in "\x85\u2028\u2029"}
 
 
 def json_line(fields: dict[str, Any]) -> str:
     """Return one line of JSON."""
     text = as_json(fields)
-    return f"{text if text.isprintable() else text.translate(LINE_ENDS)}\n"
+    for end, escaped in LINE_ENDS.items():
+        text = text.replace(end, escaped)
+    return f"{text}\n"
 
 
 def conll_lines(corpus: Corpus) -> Iterator[str]:

@@ -1,6 +1,8 @@
 """The CRF that `nerlab train` fits unless it is told otherwise."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 
@@ -8,23 +10,33 @@ from nerlab.corpus.flat import FlatText, flatten
 from nerlab.corpus.statistics import entity_counts
 from nerlab.corpus.types import Array, Document, sentences_of
 from nerlab.decoding.decoding import Chain
+from nerlab.decoding.transitions import bioes_tags, legal_transitions, within_sentences
 from nerlab.features.casing import lower_cased
 from nerlab.features.template_sets import strong_templates
 from nerlab.features.templates import TokenFeatures
 from nerlab.models.augmentation import typo_copies
 from nerlab.models.chain import ChainModel, numbered_tags
+from nerlab.models.crf.transfer import TRANSFER_TEMPLATES, TransferFeatures
 from nerlab.models.crf.weights import CrfWeights
+from nerlab.models.distilled.model import Student
 from nerlab.models.model_file import bundled_model
 
 OUTSIDE_WEIGHT = 0.05  # an attribute that is seen just once, outside any entity, gets no weights
 MAX_WEIGHTS = 100_000_000  # attributes times tags, at eight bytes each while they are trained
 WORTH_WORKERS = 200_000  # tokens times types; less is learnt before a worker has started
 MAX_SHARED_TOKENS = 700_000  # beyond this, two workers at once would need over 4 GB
+MAX_TRANSFER_TOKENS = (
+    100_000  # a larger corpus gains little from the network, and tags faster without
+)
+TRANSFER_READINGS = 150_000  # tokens in all; a smaller corpus gets more epochs, up to 30
 
 
 @dataclass(kw_only=True)
 class Crf(ChainModel[CrfWeights]):
-    """A CRF over templates, whose `resources` are a lexicon: by default the bundled model's."""
+    """A CRF over templates, whose `resources` are a lexicon: by default the bundled model's.
+
+    On a small corpus it then takes that model's "network" as a resource too, and reads its answers.
+    """
 
     templates: list[str] = field(default_factory=strong_templates)
     typos: bool = True  # add copies of the text with misspelt names, as if those were new
@@ -36,44 +48,88 @@ class Crf(ChainModel[CrfWeights]):
 
         from nerlab.workers import worker_pool
 
-        self.resources = self.resources or bundled_model().resources
-        casings = ["cased", "caseless"] if self.caseless else ["cased"]
         tokens = sum(len(sentence.words) for sentence in sentences_of(train))
+        self.resources = self.resources or bundled_resources(tokens <= MAX_TRANSFER_TOKENS)
+        casings = ["cased", "caseless"] if self.caseless else ["cased"]
         is_shared = WORTH_WORKERS / max(len(entity_counts(train)), 4) < tokens <= MAX_SHARED_TOKENS
         pool = worker_pool(min(len(casings), cpu_count()) if is_shared else 1)
-        self.state_, *others = pool(delayed(self.fit_weights)(train, casing) for casing in casings)
+        blank = replace(self)  # without the network's cache, which cannot go to a worker
+        self.state_, *others = pool(delayed(blank.fit_weights)(train, casing) for casing in casings)
         self.caseless_state_ = others[0] if others else None
 
     def fit_weights(self, train: list[Document], casing: str) -> CrfWeights:
         """Train the weights for "cased" or for "caseless" text."""
-        from nerlab.models.crf.trainer import (
-            Examples,
-            Schedule,
-            number_attributes,  # tagging needs no pandas
-            train_crf,
-        )
+        from nerlab.models.crf import trainer  # tagging needs no pandas
 
         corpus = train + typo_copies(train, self.seed) if self.typos else train
         text = flatten(lower_cased(corpus) if casing == "caseless" else corpus)
-        tags, truth = numbered_tags(corpus, "BIOES")
-        attributes = number_attributes(
+        features, (tags, truth) = self.features(text), numbered_tags(corpus, "BIOES")
+        templates, dense, start = (
             self.templates,
-            TokenFeatures(text, self.resources).keys,
+            None,
+            Chain(tags, np.zeros((len(tags), len(tags)))),
+        )
+        base_scores = np.broadcast_to(np.float32(0), (len(truth), len(tags)))
+        schedule = trainer.Schedule(epochs=8, rate=0.2, dropout=0.3, margin=2.0, miss_margin=2.0)
+        if isinstance(features, TransferFeatures):
+            # So few examples lack some tags, and could not teach which may follow which.
+            tags, truth = complete_tags(tags, truth)
+            templates, dense = templates + TRANSFER_TEMPLATES, features.dense
+            start = Chain(tags, legal_transitions(tags))
+            base_scores = within_sentences(
+                np.zeros((len(truth), len(tags)), "f"), tags, text.bounds
+            )
+            epochs = min(max(TRANSFER_READINGS // len(truth), schedule.epochs), 30)
+            schedule = trainer.Schedule(
+                epochs, 0.1, 0.5, margin=5.0, miss_margin=2.0, shares_weights=True
+            )
+        attributes = trainer.number_attributes(
+            templates,
+            features.keys,
             np.where(np.equal(tags, "O"), OUTSIDE_WEIGHT, 1)[truth],
             min_count=OUTSIDE_WEIGHT,
             limit=MAX_WEIGHTS // len(tags),
         )
-        no_base_scores = np.broadcast_to(np.float32(0), (len(truth), len(tags)))
-        examples = Examples(attributes, truth, no_base_scores, text.bounds)
-        schedule = Schedule(epochs=8, rate=0.2, dropout=0.3, margin=2.0, miss_margin=2.0)
-        start = Chain(tags, np.zeros((len(tags), len(tags))))
-        weights = train_crf(examples, start, self.templates, schedule, self.seed)
+        examples = trainer.Examples(attributes, truth, base_scores, text.bounds, dense)
+        del features  # its cache of columns is large
+        weights = trainer.train_crf(examples, start, templates, schedule, self.seed)
         self.note(f"  {casing} CRF: done")
         return weights
 
-    def scores(self, text: FlatText) -> Array:
-        return self.score_features(TokenFeatures(text, self.resources))
+    @cached_property
+    def network(self) -> Student:
+        """Return the network among the resources."""
+        return Student.from_stored(self.resources["network"], self.resources)
 
-    def score_features(self, features: TokenFeatures) -> Array:
-        """Return the scores for features that are at hand, as when several models share them."""
-        return self.state_.scores(features)
+    def by_casing(self) -> dict[str, Self]:
+        if "network" in self.resources:
+            _ = self.network  # built now, so that both models share it
+        return super().by_casing()
+
+    def features(self, text: FlatText) -> TokenFeatures:
+        """Return what the templates can read."""
+        if "network" in self.resources:
+            return TransferFeatures(text, self.resources, self.network)
+        return TokenFeatures(text, self.resources)
+
+    def scores(self, text: FlatText) -> Array:
+        features, state = self.features(text), self.state_
+        scores = state.scores(features)
+        if isinstance(features, TransferFeatures):
+            scores += features.dense @ state.dense_weights
+            within_sentences(scores, state.tags, text.bounds)
+        return scores
+
+
+def bundled_resources(with_network: bool) -> dict[str, Any]:
+    """Return the bundled model's lexicon, and perhaps all that `TransferFeatures` needs."""
+    bundled = bundled_model()
+    if with_network:
+        return bundled.resources | {"network": bundled.to_stored()}
+    return {name: bundled.resources[name] for name in ("words", "names")}
+
+
+def complete_tags(tags: list[str], truth: Array) -> tuple[list[str], Array]:
+    """Return all the BIOES tags of the same types, and each token's number among those."""
+    complete = bioes_tags(sorted({tag[2:] for tag in tags} - {""}))
+    return complete, np.array(list(map(complete.index, tags)))[truth]

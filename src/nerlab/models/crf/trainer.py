@@ -5,6 +5,8 @@ probability less the truth is the gradient for the token's attributes, and AdaGr
 Three things are added that CRFsuite lacks. Training can go on from another model's scores. Wrong
 tags get a margin (softmax-margin training), which is wider for `O`, so that a missed entity counts
 as worse than a false one. And attributes are dropped out, so that none is trusted too far.
+
+For a small corpus there are two more: real-valued features, and weights that tags share.
 """
 
 from collections.abc import Callable
@@ -24,6 +26,7 @@ from nerlab.models.embedding_sum import embedding_sum
 from nerlab.threads import one_blas_thread
 
 BATCH_TOKENS = 200
+DENSE_DROPOUT = 0.2
 LEAST_UPDATES = 400  # a small corpus gets smaller batches
 LEAST_ERROR = 0.003  # nearly all errors are smaller, and skipping them keeps the weights sparse
 LEAST_WEIGHT = 0.02  # weaker ones are most of the weights, and change almost no tag
@@ -76,6 +79,7 @@ class Schedule(NamedTuple):
     dropout: float = 0.2
     margin: float = 2.0  # by which the true tag should beat the others
     miss_margin: float = 0.0  # added to the margin against `O`
+    shares_weights: bool = False
 
 
 class Examples(NamedTuple):
@@ -85,12 +89,14 @@ class Examples(NamedTuple):
     truth: Array
     base_scores: Array
     bounds: Array
+    dense: Array | None = None  # real-valued features, of shape (tokens, features)
 
     def only(self, sentences: Array) -> "Examples":
         """Keep the examples of these sentences."""
         tokens, bounds = tokens_of(sentences, self.bounds)
         attributes = self.attributes._replace(rows=self.attributes.rows[tokens])
-        return Examples(attributes, self.truth[tokens], self.base_scores[tokens], bounds)
+        dense = None if self.dense is None else self.dense[tokens]
+        return Examples(attributes, self.truth[tokens], self.base_scores[tokens], bounds, dense)
 
 
 @compiled_after(20_000)
@@ -112,6 +118,18 @@ def tokens_of(sentences: Array, bounds: Array) -> tuple[Array, Array]:
     return ranges(start, end)[1], np.append(0, np.cumsum(end - start))
 
 
+def tag_factors(tags: list[str]) -> Array:
+    """Return how much each of an attribute's weights adds to each tag, as (weights, tags).
+
+    A tag has a weight of its own, one for its position, one for its type and one for being in any
+    entity. So what `B-song` teaches serves `B-band` and `S-song` too.
+    """
+    positions, labels = (np.array([tag[part] for tag in tags]) for part in (0, slice(2, None)))
+    own = np.diag(np.where(labels == "", 1, 0.5))
+    shared = [np.unique(column[labels != ""])[:, None] == column for column in (positions, labels)]
+    return np.vstack([own, *shared, labels != ""], dtype=np.float32)
+
+
 @one_blas_thread()
 def train_crf(
     examples: Examples, start: Chain, templates: list[str], schedule: Schedule, seed: int
@@ -119,24 +137,43 @@ def train_crf(
     """Return the weights to add to the base scores; the transitions go on from `start`'s."""
     tags, transitions = start.tags, start.transitions
     keys, all_rows = examples.attributes
-    weights = np.zeros((len(keys), len(tags)), np.float32)
-    squares, move_squares = np.ones_like(weights), np.ones_like(transitions)
-    right = np.eye(len(tags))
+    right = np.eye(len(tags), dtype=np.float32)
+    factors = tag_factors(tags) if schedule.shares_weights else right
+    features = 0 if examples.dense is None else examples.dense.shape[1]
+    weights, dense_weights = (
+        np.zeros((n, len(factors)), np.float32) for n in (len(keys), features)
+    )
+    squares, dense_squares, move_squares = map(np.ones_like, (weights, dense_weights, transitions))
     margins = (1 - right) * (schedule.margin + schedule.miss_margin * np.equal(tags, "O"))
     rng, sentences = np.random.default_rng(seed), len(examples.bounds) - 1
     batches = min(max(len(all_rows) // BATCH_TOKENS, LEAST_UPDATES // schedule.epochs), sentences)
     rates = iter(np.linspace(schedule.rate, 0, schedule.epochs * batches, endpoint=False))
     for _ in range(schedule.epochs if sentences else 0):
         for batch in np.array_split(rng.permutation(sentences), batches):
-            ((_, rows), truth, base_scores, bounds), rate = examples.only(batch), next(rates)
+            ((_, rows), truth, base_scores, bounds, dense), rate = examples.only(batch), next(rates)
             rows[rng.random(rows.shape, np.float32) < schedule.dropout] = -1
-            scores = base_scores + margins[truth]
-            embedding_sum(rows, weights, scores)
+            sums = np.zeros((len(rows), len(factors)), np.float32)
+            embedding_sum(rows, weights, sums)
+            if dense is not None:
+                dense *= (rng.random(dense.shape, np.float32) >= DENSE_DROPOUT) / (
+                    1 - DENSE_DROPOUT
+                )
+                sums += dense @ dense_weights
+            scores = base_scores + margins[truth] + sums @ factors
             expected, move_errors = tag_probabilities(scores, transitions, bounds)
-            adagrad_step(rows, expected - right[truth], weights, squares, rate)
+            errors = (expected - right[truth]).astype(np.float32) @ factors.T
+            adagrad_step(rows, errors, weights, squares, rate)
+            if dense is not None:
+                dense_squares += (gradient := dense.T @ errors) ** 2
+                dense_weights -= rate * gradient / np.sqrt(dense_squares)
             pairs = np.delete(truth[:-1] * len(tags) + truth[1:], bounds[1:-1] - 1)
             move_errors -= np.bincount(pairs, minlength=transitions.size).reshape(len(tags), -1)
             move_squares += move_errors**2
             transitions = transitions - 3 * rate * move_errors / np.sqrt(move_squares)
     weights *= 1 - schedule.dropout  # in use, no attribute is hidden
-    return CrfWeights(tags, transitions, templates, *pack_weights(keys, weights, LEAST_WEIGHT))
+    packed = pack_weights(
+        keys, weights @ factors if schedule.shares_weights else weights, LEAST_WEIGHT
+    )
+    return CrfWeights(
+        tags, transitions, templates, *packed, dense_weights @ factors if features else None
+    )

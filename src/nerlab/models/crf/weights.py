@@ -74,6 +74,7 @@ class CrfWeights(Chain):
     weights_per_key: Array
     weight_tags: Array
     weights: Array
+    dense_weights: Array | None = None  # of shape (real-valued features, tags), if it reads any
 
     def __post_init__(self) -> None:
         """Refuse arrays that do not fit together, since machine code checks no index."""

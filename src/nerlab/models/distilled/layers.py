@@ -1,36 +1,22 @@
-"""The student's layers, written once for NumPy, which tags, and PyTorch, which trains.
+"""The student's layers, written once for NumPy, which tags, and PyTorch, which trains."""
 
-A word's state is a sum of embeddings, for its spelling and its lexicon columns, plus a projection
-of a short code that stands for its GloVe vector. Two narrow residual layers, which are dilated
-convolutions, mix in the neighbours. Only possible names then pass three wider layers, which read
-the ends of the name, its other mentions in the document, and the names before and after it.
-"""
+from typing import Any, NamedTuple, Protocol
 
-from typing import Any, Protocol
+import numpy as np
 
 from nerlab.corpus.types import Array
-from nerlab.models.distilled.inputs import Inputs
-
-# A layer lays the states at some positions end to end, and multiplies them by its weights.
-# Every token goes through the narrow layers, and only a possible name through the wide ones.
-NARROW, WIDE = 48, 64
-TOKEN_LAYERS: dict[str, tuple[str, ...]] = {"near": ("", "-1", "+1"), "far": ("", "-2", "+2")}
-SENTENCE_POSITIONS = ("", "first", "last", "first.-1", "last.+1", "last.+2", "top")
-NAME_LAYERS = {
-    "story": ("", "previous", "next", "fullest"),
-    "company": ("", "-1", "+1", "before", "after"),
-}
-CODE_SIZE = 12  # numbers of four bits each, which stand for a word's GloVe vector
+from nerlab.models.distilled.architecture import Architecture
+from nerlab.models.distilled.context import Context
+from nerlab.models.distilled.inputs import NO_ROW
 
 
 class Backend(Protocol):
     """The operations that the layers need, from NumPy or from PyTorch."""
 
-    def embedding_sum(self, rows: Array, totals: Any) -> Any:
-        """Add to `totals` the embeddings that `rows` (items, columns) lists; -1 is none."""
+    architecture: Architecture
 
-    def take(self, states: Any, items: Array) -> Any:
-        """Return the rows of `states` that `items` lists."""
+    def embedding_sum(self, rows: Array, totals: Any) -> Any:
+        """Add to `totals` the embeddings that `rows` (columns, items) lists."""
 
     def layer(self, name: str, states: Any, positions: Array) -> Any:
         """Join the states at `positions` (items, positions), then apply a linear layer and ReLU."""
@@ -38,28 +24,54 @@ class Backend(Protocol):
     def linear(self, name: str, states: Any) -> Any:
         """Apply the named layer's weights and bias to each row."""
 
+    def group_means(self, states: Any, order: Array, bounds: Array) -> Any:
+        """Replace each row by the mean of its group; a group is a stretch of `order`."""
 
-def layer_shapes(tags: int) -> dict[str, tuple[int, int]]:
-    """Return each layer's numbers of inputs and outputs."""
-    return {
-        "code": (CODE_SIZE, NARROW),
-        **{name: (len(positions) * NARROW, NARROW) for name, positions in TOKEN_LAYERS.items()},
-        "sentence": (len(SENTENCE_POSITIONS) * NARROW, WIDE),
-        **{name: (len(positions) * WIDE, WIDE) for name, positions in NAME_LAYERS.items()},
-        "token_scores": (NARROW, tags),
-        "name_scores": (WIDE, tags),
-    }
+    def to_numpy(self, values: Any) -> Array:
+        """Return the values, without their gradients."""
 
 
-def tag_scores(inputs: Inputs, codes: Any, backend: Backend) -> Any:
-    """Return tag scores of shape (tokens, tags); `codes` is (distinct words + 1, CODE_SIZE)."""
-    words = backend.embedding_sum(inputs.word_rows, backend.linear("code", codes))
-    tokens = backend.embedding_sum(inputs.token_rows, backend.take(words, inputs.word))
-    for name, positions in TOKEN_LAYERS.items():
-        tokens += backend.layer(name, tokens, inputs.among_tokens(positions, slice(None)))
-    names = backend.layer("sentence", tokens, inputs.among_tokens(SENTENCE_POSITIONS, inputs.names))
-    for name, positions in NAME_LAYERS.items():
-        names = names + backend.layer(name, names, inputs.among_names(positions))
-    scores = backend.linear("token_scores", tokens)
-    scores[inputs.names] += backend.linear("name_scores", names)
-    return scores[:-1]
+class Activations(NamedTuple):
+    """What the layers give. The rows of the last two are those of `Context.names`."""
+
+    token_states: Any
+    token_scores: Any
+    name_states: Any
+    name_scores: Any
+
+
+def word_states(backend: Backend, table_rows: Array, codes: Any) -> Any:
+    """Return each word's state, which does not depend on its context."""
+    return backend.embedding_sum(table_rows, backend.linear("code", codes))
+
+
+def run_layers(
+    backend: Backend, tokens: Any, context: Context, known_names: Array | None = None
+) -> Activations:
+    """Run the network on its words' states, a row for each token and one for the unreal token.
+
+    In training, the tokens that are flagged as `known_names` always pass the gate.
+    """
+    design = backend.architecture
+    columns = list(map(context.column, design.token_columns))
+    rows = np.full((len(columns), len(tokens)), NO_ROW)
+    rows[:, :-1] = design.table_rows("token", columns)
+    tokens = backend.embedding_sum(rows, tokens)
+    for name, positions in design.token_layers.items():
+        tokens += backend.layer(name, tokens, context.follow(positions, slice(None)))
+    token_scores = backend.linear("token_scores", tokens)
+
+    if design.gate is None:
+        chosen = context.capitalised()
+    else:
+        chosen = backend.to_numpy(token_scores)[:-1, 0] > design.gate
+    context.choose_names(chosen if known_names is None else chosen | known_names)
+    (entry, positions), *later_layers = design.name_layers.items()
+    names = backend.layer(entry, tokens, context.follow(positions, context.names))
+    for name, positions in later_layers:
+        among_names = context.name_number[context.follow(positions, context.names)]
+        change = backend.layer(name, names, among_names)
+        if name in design.pools:
+            change = backend.group_means(change, *context.groups(design.pools[name]))
+        names = names + change
+    return Activations(tokens, token_scores, names, backend.linear("name_scores", names))

@@ -14,7 +14,7 @@ from nerlab.decoding.transitions import within_sentences
 from nerlab.errors import InputError
 from nerlab.models.base import Scores
 from nerlab.models.chain import ChainModel
-from nerlab.models.transformer.fine_tuning import fine_tune
+from nerlab.models.transformer.fine_tuning import Schedule, fine_tune
 from nerlab.models.transformer.network import DEVICE, TransformerWeights, fast_arithmetic
 from nerlab.models.transformer.windows import cut_into_pieces, slide, stack, window_batches
 
@@ -28,17 +28,28 @@ class Transformer(ChainModel[TransformerWeights]):
 
     base: str | Path = "FacebookAI/roberta-base"
     epochs: int = 4
+    layers: int | None = None  # keep only so many of the base's lowest layers
+    frozen_layers: int = 0  # leave so many of the lowest as they are
     checkpoint: str | Path | None = None
     state_type = TransformerWeights
     uses_all_cores = True
     refits = False  # training twice would take too long
 
     def fit(self, train: list[Document], valid: list[Document]) -> None:
+        self.fit_corpora([train])
+
+    def fit_corpora(self, corpora: list[list[Document]]) -> None:
+        """Learn from several corpora, each of which may label only some of the types."""
         if not 1 <= self.epochs <= MAX_EPOCHS:
             raise InputError(f"the epochs must be from 1 to {MAX_EPOCHS}, not {self.epochs}")
+        if self.frozen_layers < 0 or self.layers is not None and self.layers < 1:
+            raise InputError(
+                "there must be at least one layer, and no negative number of frozen ones"
+            )
         stem = Path(self.checkpoint).expanduser() if self.checkpoint else None
+        schedule = Schedule(str(self.base), self.epochs, self.layers, self.frozen_layers)
         self.state_, self.checkpoint_file_ = fine_tune(
-            train, str(self.base), self.epochs, self.seed, stem, self.progress
+            corpora, schedule, self.seed, stem, self.progress
         )
 
     def validate(self, valid: list[Document]) -> Scores | None:

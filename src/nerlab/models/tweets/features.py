@@ -56,9 +56,9 @@ class TweetFeatures(TokenFeatures):
         super().__init__(text, lexicon)
         bare = [word.lower().removeprefix("#") or word for word in text.words]
         caseless = TokenFeatures(text._replace(words=bare), lexicon)
-        models = news.by_casing()
-        cased_types = self.add_news_columns(models["cased"], self, "news")
-        caseless_types = self.add_news_columns(models["caseless"], caseless, "guessed")
+        caseless_news = news.by_casing().get("caseless", news)
+        cased_types = self.add_news_columns(news, text, "news")
+        caseless_types = self.add_news_columns(caseless_news, caseless.text, "guessed")
         self.news_types = np.hstack([cased_types, caseless_types])
         self.words |= tweet_word_columns(text.words, lexicon["tweet_words"])
         self.words |= {"bare": caseless.words["lower"], "bare_guess": caseless.words["guess"]}
@@ -70,21 +70,23 @@ class TweetFeatures(TokenFeatures):
         for bit, name in enumerate(TYPES):
             self.tokens[name] = (listed["name_type"] >> bit & 1) * listed["name_place"]
 
-    def add_news_columns(self, model: NewsModel, features: TokenFeatures, column: str) -> Array:
+    def add_news_columns(self, model: NewsModel, text: FlatText, column: str) -> Array:
         """Note a news model's likeliest entity tag and its sureness; give each type's chance."""
         tags, transitions = model.state_.tags, model.state_.transitions
-        scores, transitions = (
-            x / NEWS_TEMPERATURE for x in (model.score_features(features), transitions)
-        )
+        scores, transitions = model.scores(text) / NEWS_TEMPERATURE, transitions / NEWS_TEMPERATURE
         probabilities, _ = tag_probabilities(scores, transitions, self.bounds)
+        labels = [tag[2:] for tag in tags]
+        no_name = np.isin(labels, model.optional_labels)  # such as dates
+        probabilities[:, tags.index("O")] += probabilities @ no_name
+        probabilities[:, no_name] = 0
         sureness = np.digitize(1 - probabilities[:, tags.index("O")], [0.03, 0.1, 0.3, 0.6, 0.9])
         probabilities[:, tags.index("O")] = 0
         best, likely = probabilities.argmax(axis=1), sureness > 1
         self.tokens[f"{column}_sure"] = sureness
         self.tokens[f"{column}_tag"] = likely * text_keys(tags)[best]
         self.tokens[f"{column}_place"] = likely * text_keys(tag[0] for tag in tags)[best]
-        labels = [tag[2:] for tag in tags]
-        return np.asarray(probabilities @ np.equal.outer(labels, sorted({*labels} - {""})))
+        name_types = sorted({*model.labels} - {*model.optional_labels})
+        return np.asarray(probabilities @ np.equal.outer(labels, name_types))
 
 
 def row_sums(owner: Array, rows: Array, owners: int) -> Array:

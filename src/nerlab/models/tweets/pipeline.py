@@ -9,7 +9,7 @@ import numpy as np
 from nerlab.corpus.flat import FlatText
 from nerlab.corpus.types import Array
 from nerlab.decoding.calibration import sigmoid
-from nerlab.decoding.decoding import Decoding
+from nerlab.decoding.decoding import Decoding, Lattice
 from nerlab.decoding.spans import Spans
 from nerlab.features.keys import text_keys
 from nerlab.models.crf.weights import CrfWeights
@@ -33,7 +33,7 @@ def decode_spans(
 ) -> Decoding:
     """Find the spans that the scores spell, once `o_penalty` is taken from those of `O`."""
     outside = np.equal(stage.tags, "O").astype(np.float32)
-    return Decoding(stage, scores - o_penalty * outside, features.bounds)
+    return Decoding(stage, Lattice.whole(scores - o_penalty * outside, features.bounds))
 
 
 @dataclass
