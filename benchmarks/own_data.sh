@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Train on two other label sets through the command, and score each on its test set.
+# Train on other label sets through the command, and score each on its test set.
 # usage: NERLAB_DATA=DIR benchmarks/own_data.sh   (with nerlab on the PATH)
 set -euo pipefail
 cd "$(mktemp -d)"
@@ -15,5 +15,9 @@ measure() {
     echo "$1, seed $seed, $SECONDS s: $(nerlab evaluate "$3" --model own.model | tail -n 1)"
   done
 }
+for domain in ai music science; do
+  files=$NERLAB_DATA/domains/crossner/$domain
+  measure "CrossNER $domain" "0 1 2" "$files/test.txt" "$files/train.txt"
+done
 measure WNUT-17 "0 1 2" "$wnut/test.txt" "$wnut/train.txt" --valid "$wnut/dev.txt"
 measure CoNLL-2000 0 conll2000/test.txt conll2000/train.txt

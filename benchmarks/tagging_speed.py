@@ -1,42 +1,30 @@
-"""Time the bundled model beside spaCy and a plain CRF, all on one core (Linux).
+"""Time the bundled model beside spaCy on a sentence, a document and a corpus, on one core (Linux).
 
 usage: python benchmarks/tagging_speed.py SPACY_PYTHON
-The argument is an interpreter that has spaCy with en_core_web_sm.
+The argument is an interpreter that has spaCy with en_core_web_sm, and no PyTorch to slow its start.
+The text is Wikipedia's, from pages of which the model has seen at most a passage.
 """
 
+import html
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
 import time
-import zipfile
-from collections.abc import Callable
 from pathlib import Path
-from statistics import median
-
-from plain_crf import token_dicts
-from sklearn_crfsuite import CRF
-from tagging_quality import raw_text
 
 import nerlab
-from nerlab.corpus.schemes import entities_to_tags
 from nerlab.corpus.tokens import tokenise
-from nerlab.corpus.types import sentences_of
+from nerlab.features.lexicon.wikipedia import LINK_TAG
+from nerlab.gazetteer.pages import read_pages
 from nerlab.resources.folder import download_folder
+from nerlab.resources.page_files import page_files
 
 TIMER = Path(__file__).with_name("time_tagger.py")
 COMMAND = Path(sys.executable).with_name("nerlab")
-SENTENCE = "Angela Merkel met Satya Nadella of Microsoft in Berlin."
-
-
-def seconds(work: Callable[[], object], repeats: int) -> float:
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return median(times)
+SIZES = {5_000: 5, 50_000: 3, 1_400_000: 1}  # words, and turns of which the best counts
 
 
 def run(*command: object, text: str = "") -> str:
@@ -55,41 +43,56 @@ def rates(systems: list[tuple[str, str]], texts: list[str], file: Path, rounds: 
     return [tokens / min(taken) for taken in zip(*turns, strict=True)]
 
 
-def compare(name: str, ours: float, peer: str, theirs: float) -> None:
-    print(f"{name}: {ours:,.0f} tokens/s; {peer} {theirs:,.0f}; {ours / theirs:.1f}x", flush=True)
+def seconds(*command: object) -> float:
+    start = time.perf_counter()
+    subprocess.run(list(map(str, command)), stdout=subprocess.DEVNULL, check=True)
+    return time.perf_counter() - start
+
+
+def paragraphs(words: int) -> list[str]:
+    found = []
+    for file in reversed(list(page_files(download_folder() / "wiki_pages"))):
+        for page in read_pages(file):
+            for line in html.unescape(LINK_TAG.sub("", html.unescape(page.text))).split("\n"):
+                found.append(line)
+                if (words := words - len(line.split())) <= 0:
+                    return found
+    return found
 
 
 def main(spacy: str, scratch: Path) -> None:
-    data, file = download_folder(), scratch / "texts.json"
-    train, test = (nerlab.read_conll(data / f"conll2003/{s}.txt") for s in ("train", "test"))
-    with zipfile.ZipFile(data / "nltk_data/corpora/reuters.zip") as archive:
-        names = [name for name in archive.namelist() if "/test/" in name and name[-1] != "/"]
-        news = [archive.read(name).decode("latin-1") for name in names]
-    stories = [raw_text(document)[0] for document in test]
-    corpora = {"CoNLL test as raw text": stories, "Reuters 1987, 1,000 stories": news[:1000]}
-    for name, texts in corpora.items():
-        ours, theirs = rates([(sys.executable, "nerlab"), (spacy, "spacy")], texts, file, 5)
-        compare(name, ours, "spaCy", theirs)
-
-    # Its speed does not depend on how long it was trained.
-    plain, part = (
-        CRF(algorithm="lbfgs", c1=0.1, c2=0.1, max_iterations=20),
-        sentences_of(train)[::4],
+    file, text, systems = (
+        scratch / "texts.json",
+        scratch / "text",
+        [(sys.executable, "nerlab"), (spacy, "spacy")],
     )
-    tags = [entities_to_tags(s.entities, len(s.words)) for s in part]
-    plain.fit([token_dicts(s, 20, set()) for s in part], tags)
-    sentences = sentences_of(test)
-    theirs = seconds(lambda: plain.predict([token_dicts(s, 20, set()) for s in sentences]), 3)
-    tagger, tokens = nerlab.load(), sum(len(s.words) for s in sentences)
-    tagger.predict(train[:50])  # loads the compiled code; nothing is kept between calls
-    ours = seconds(lambda: tagger.predict(test), 5)
-    compare("CoNLL test as tokens", tokens / ours, "plain CRF", tokens / theirs)
-    print(f"A call on one sentence: {1000 * seconds(lambda: tagger(SENTENCE), 200):.1f} ms")
+    sentences = [s for line in paragraphs(100_000) for s in re.split(r"(?<=[a-z]\.) ", line)]
+    for least, most in ((5, 10), (25, 40)):
+        file.write_text(json.dumps([s for s in sentences if least <= len(s.split()) <= most][:400]))
+        (ours, worst), (theirs, _) = (
+            map(float, run(p, TIMER, s, file, "each").split()) for p, s in systems
+        )
+        times = f"{1000 * ours:.2f} ms, at worst {1000 * worst:.1f}; spaCy {1000 * theirs:.2f} ms"
+        print(f"A call on {least} to {most} words: {times}; {theirs / ours:.1f}x", flush=True)
 
-    file.write_text(json.dumps([SENTENCE]))
-    ours = seconds(lambda: run(COMMAND, "tag", text=SENTENCE), 5)
-    theirs = seconds(lambda: run(spacy, TIMER, "spacy", file), 5)
-    print(f"One sentence, whole process: {ours:.2f} s; spaCy {theirs:.2f} s; {ours / theirs:.2f}")
+    for words, turns in SIZES.items():
+        text.write_text("\n".join(lines := paragraphs(words)), encoding="utf-8")
+        file.write_text(json.dumps(lines))
+        commands = [COMMAND, "tag", text, "--jobs", 1], [spacy, TIMER, "spacy", file, "cold"]
+        ours, theirs = map(
+            min, zip(*([seconds(*c) for c in commands] for _ in range(turns)), strict=True)
+        )
+        print(
+            f"{words:,} words, a process: {ours:.2f} s; spaCy {theirs:.2f} s; {theirs / ours:.1f}x",
+            flush=True,
+        )
+
+    tokens, start = [token for line in lines for token in tokenise(line)], time.perf_counter()
+    texts = (" ".join(tokens[at : at + 8]) for at in range(1_000_000))
+    entities = sum(map(len, nerlab.load().pipe(texts)))
+    print(
+        f"A million texts of 8 tokens: {time.perf_counter() - start:.1f} s, {entities:,} entities"
+    )
 
 
 if __name__ == "__main__":

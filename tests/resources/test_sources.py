@@ -15,7 +15,7 @@ import pytest
 from gensim.models import KeyedVectors
 
 from nerlab.errors import DataUnavailable, InputError
-from nerlab.resources import conll_source, download, wiki_source
+from nerlab.resources import conll_source, domain_source, download, wiki_source
 from nerlab.resources.conll_source import find_conll
 from nerlab.resources.vector_source import find_vectors, read_vectors
 from nerlab.resources.vectors import load_vectors
@@ -254,3 +254,27 @@ def test_a_mistyped_name_is_the_users_to_mend(name):
     with pytest.raises(InputError, match=name) as caught:
         find_vectors(name, CACHE)
     assert not isinstance(caught.value, DataUnavailable)
+
+
+def test_worldwide_is_checked_by_content_and_its_test_articles_are_left(
+    server, tmp_path, monkeypatch
+):
+    names = {domain_source.shard(name := f"{number}.tsv"): name for number in range(60)}
+    article = b"http://x\tO\n\nLima\tB-Facility\tB-Location\nat 4 pm\tO\nMay    B-Date\n"
+
+    def serve(content):
+        with tarfile.open(server.folder / "all.tar.gz", "w:gz") as archive:
+            for shard, data in {0: content, 8: article, 9: b"\xff"}.items():
+                member = tarfile.TarInfo(f"top/processed_annotated/{names[shard]}")
+                member.size = len(data)
+                archive.addfile(member, io.BytesIO(data))
+
+    monkeypatch.setattr(domain_source, "WORLDWIDE_URL", f"{server.url}/all.tar.gz")
+    monkeypatch.setattr(domain_source, "WORLDWIDE_SHA256", hashlib.sha256(article * 2).hexdigest())
+    serve(article)
+    [[sentence]], valid = domain_source.worldwide(tmp_path / "good")
+    assert (sentence.words, valid) == (("Lima", "at 4 pm", "May"), [[sentence]])
+    assert sentence.entities == ((0, 1, "LOC"), (2, 3, "DATE"))
+    serve(b"changed")
+    with pytest.raises(DataUnavailable, match="not the expected articles"):
+        domain_source.worldwide(tmp_path / "bad")

@@ -10,7 +10,7 @@ import nerlab
 from nerlab.corpus.schemes import entities_to_tags
 from nerlab.corpus.types import sentences_of
 from nerlab.models import model_file, registry
-from nerlab.models.augmentation import typo_copies, with_titles
+from nerlab.models.augmentation import typo_copies
 from nerlab.models.base import Model
 from nerlab.models.baselines.counting import MostFrequentTag
 from nerlab.models.tweets.model import TweetModel
@@ -81,9 +81,6 @@ def test_augmenting_keeps_the_labels_on_their_names(train):
     def names(documents):
         return [(s.text(e), e.label) for s in sentences_of(documents) for e in s.entities]
 
-    titled = with_titles(train * 20, seed=0)
-    assert names(titled) == names(train * 20)
-    assert "Mr." in {word for s in sentences_of(titled) for word in s.words}
     copies = typo_copies(train, seed=0)
     assert [s.entities for s in sentences_of(copies)] == [
         s.entities for s in sentences_of(train[1::3])

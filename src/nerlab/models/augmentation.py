@@ -5,12 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from nerlab.corpus.schemes import entities_to_tags
-from nerlab.corpus.types import Document, Entity, Sentence, sentences_of
+from nerlab.corpus.types import Document, sentences_of
 
 STRETCH = 30  # sentences that are copied, or not, together
 COMMON = 30  # a word this frequent in training will not be new to the model elsewhere
 SWAPPED_TAGS = ("B-PER", "E-PER", "S-PER", "S-LOC", "S-ORG")  # a word of these can stand alone
-TITLES = ("Mr.", "Mr.", "Mr", "Mrs.", "Mrs", "Ms.", "Ms", "Dr.", "Dr", "Prof.", "Sen.", "Gov.")
 
 
 def typo_copies(documents: list[Document], seed: int) -> list[Document]:
@@ -50,24 +49,6 @@ def with_typo(word: str, typos: dict[str, tuple[int, str]]) -> str:
         return word
     place, letter = typos[word.lower()]
     return word[:place] + (letter.upper() if word.isupper() else letter) + word[place:]
-
-
-def with_titles(documents: list[Document], seed: int) -> list[Document]:
-    """Put `Mr.` and the like before a few persons. Reuters hardly uses them, so they look like
-    first names; by CoNLL's rules they are outside the entity."""
-    rng = random.Random(seed)
-
-    def titled(sentence: Sentence) -> Sentence:
-        words, entities = sentence.words, sentence.entities
-        starts = [e.start for e in entities if e.label == "PER" and words[e.start].istitle()]
-        starts = [start for start in starts if not start or words[start - 1].islower()]
-        if not starts or rng.random() > 0.1:
-            return sentence
-        at = rng.choice(starts)
-        moved = (Entity(e.start + 1, e.end + 1, e.label) if e.start >= at else e for e in entities)
-        return Sentence((*words[:at], rng.choice(TITLES), *words[at:]), entities=tuple(moved))
-
-    return [list(map(titled, document)) for document in documents]
 
 
 def swappable_words(documents: list[Document]) -> Iterator[tuple[str, str]]:

@@ -42,7 +42,7 @@ TEACHER_TOKENS = 220  # of each document: its opening brings the most new names 
 OPTIONAL_TYPES = ["DATE", "MONEY"]
 GOLD_REPEATS = {"CoNLL-2003": 3, "Worldwide": 2, "EWT": 2, "Tweebank": 4}  # in each epoch
 EVERYDAY_DOCUMENTS = 6000
-TRAINING = TrainingConfig()
+TRAINING = TrainingConfig(epochs=10)
 
 
 class Sources(NamedTuple):

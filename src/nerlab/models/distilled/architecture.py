@@ -66,11 +66,13 @@ class Architecture:
 
 
 CODE_SIZE = 24  # numbers of four bits each, which stand for what is known of a word
-WIDTHS = 48, 96  # of a token's state, and of a name's
+WIDTHS = 48, 80  # of a token's state, and of a name's
 ARCHITECTURE = Architecture(
-    spellings=["word", "shape", "short", "tail", "prefix3", "suffix3"],
+    spellings=[
+        "word", "shape", "short", "tail", "prefix3", "prefix4", "suffix2", "suffix3", "suffix4",
+    ],
     word_columns={
-        "case": 5, "usual_case": 8, "rarity": 8, "glove256": 257, "wiki256": 257, "head": 22,
+        "case": 5, "usual_case": 8, "rarity": 8, "wiki256": 257, "head": 22,
         "guess": 21, "guess_if_name": 17, "in_names": 17, "early_in_names": 17, "late_in_names": 17,
     },
     token_columns={"case_shares": 36, "listed_name": 340},

@@ -42,7 +42,6 @@ class TrainingConfig(NamedTuple):
     example_tokens: int = 500
     rate: float = 0.004
     decay: float = 0.05
-    dropout: float = 0.05
     row_dropout: float = 0.1
     word_dropout: float = 0.2
     gate_weight: float = 0.5  # of its loss
