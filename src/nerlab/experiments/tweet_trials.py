@@ -9,6 +9,7 @@ import numpy as np
 
 from nerlab.corpus.types import Array, Sentence
 from nerlab.decoding.spans import Spans, are_right, true_spans
+from nerlab.evaluation.comparing import retyped
 from nerlab.evaluation.counts import ratios
 from nerlab.features.keys import text_keys
 from nerlab.features.template_sets import listed_templates
@@ -85,7 +86,8 @@ def nltk_tags(tweets: list[Sentence], folder: Path) -> list[list[str]]:
 
 def news_spans(news: Model, tweets: list[Sentence]) -> Spans:
     """Return the news model's entities, but for those that hold an @name, #tag or the like."""
-    found = news.predict([[tweet] for tweet in tweets])
+    no_names = {label.lower(): "O" for label in news.optional_labels}
+    found = retyped(news.predict([[tweet] for tweet in tweets]), no_names)
     kept = (
         t._replace(entities=tuple(e for e in es if not any(map(mark_of, t.words[e.start : e.end]))))
         for t, es in zip(tweets, found, strict=True)

@@ -37,7 +37,7 @@ from nerlab.training.teacher_labels import Labeller
 from nerlab.training.unlabelled import Unlabelled, unlabelled_text
 from nerlab.training.word_knowledge import word_knowledge
 
-TEACHER: dict[str, Any] = {"epochs": 1, "layers": 9, "frozen_layers": 3}
+TEACHER: dict[str, Any] = {"epochs": 1, "frozen_layers": 3}
 TEACHER_TOKENS = 220  # of each document: its opening brings the most new names for the time
 OPTIONAL_TYPES = ["DATE", "MONEY"]
 GOLD_REPEATS = {"CoNLL-2003": 3, "Worldwide": 2, "EWT": 2, "Tweebank": 4}  # in each epoch

@@ -92,7 +92,7 @@ def learn_from(
     if len(types) > MAX_LABELS:
         raise InputError(f"there are {len(types)} types; the limit is {MAX_LABELS}")
     examples, tags = labeller.label(texts), bioes_tags(types)
-    if not any(map(any, (answers([example.document]) for example in examples))):
+    if not entity_counts([example.document for example in examples]):
         labeller.remove_files()
         raise InputError("the teacher finds no entity in the text, so there is nothing to learn")
     step = max(10, sum(map(len, texts)) // HELD_OUT_CHARACTERS)

@@ -4,31 +4,23 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
-import numpy as np
-
 from nerlab.corpus.flat import FlatText, flatten
 from nerlab.corpus.statistics import entity_counts
 from nerlab.corpus.types import Array, Document, sentences_of
-from nerlab.decoding.decoding import Chain
-from nerlab.decoding.transitions import bioes_tags, legal_transitions, within_sentences
+from nerlab.decoding.transitions import within_sentences
 from nerlab.features.casing import lower_cased
 from nerlab.features.template_sets import strong_templates
 from nerlab.features.templates import TokenFeatures
 from nerlab.models.augmentation import typo_copies
-from nerlab.models.chain import ChainModel, numbered_tags
-from nerlab.models.crf.transfer import TRANSFER_TEMPLATES, TransferFeatures
+from nerlab.models.chain import ChainModel
+from nerlab.models.crf.transfer import TransferFeatures
 from nerlab.models.crf.weights import CrfWeights
 from nerlab.models.distilled.model import Student
 from nerlab.models.model_file import bundled_model
 
-OUTSIDE_WEIGHT = 0.05  # an attribute that is seen just once, outside any entity, gets no weights
-MAX_WEIGHTS = 100_000_000  # attributes times tags, at eight bytes each while they are trained
 WORTH_WORKERS = 200_000  # tokens times types; less is learnt before a worker has started
 MAX_SHARED_TOKENS = 700_000  # beyond this, two workers at once would need over 4 GB
-MAX_TRANSFER_TOKENS = (
-    100_000  # a larger corpus gains little from the network, and tags faster without
-)
-TRANSFER_READINGS = 150_000  # tokens in all; a smaller corpus gets more epochs, up to 30
+MAX_TRANSFER_TOKENS = 100_000  # a larger corpus needs the network less, and it costs speed
 
 
 @dataclass(kw_only=True)
@@ -54,45 +46,16 @@ class Crf(ChainModel[CrfWeights]):
         is_shared = WORTH_WORKERS / max(len(entity_counts(train)), 4) < tokens <= MAX_SHARED_TOKENS
         pool = worker_pool(min(len(casings), cpu_count()) if is_shared else 1)
         blank = replace(self)  # without the network's cache, which cannot go to a worker
-        self.state_, *others = pool(delayed(blank.fit_weights)(train, casing) for casing in casings)
+        self.state_, *others = pool(delayed(blank.fit_casing)(train, casing) for casing in casings)
         self.caseless_state_ = others[0] if others else None
 
-    def fit_weights(self, train: list[Document], casing: str) -> CrfWeights:
+    def fit_casing(self, train: list[Document], casing: str) -> CrfWeights:
         """Train the weights for "cased" or for "caseless" text."""
-        from nerlab.models.crf import trainer  # tagging needs no pandas
+        from nerlab.models.crf.fitting import fit_weights  # tagging needs no pandas
 
         corpus = train + typo_copies(train, self.seed) if self.typos else train
         text = flatten(lower_cased(corpus) if casing == "caseless" else corpus)
-        features, (tags, truth) = self.features(text), numbered_tags(corpus, "BIOES")
-        templates, dense, start = (
-            self.templates,
-            None,
-            Chain(tags, np.zeros((len(tags), len(tags)))),
-        )
-        base_scores = np.broadcast_to(np.float32(0), (len(truth), len(tags)))
-        schedule = trainer.Schedule(epochs=8, rate=0.2, dropout=0.3, margin=2.0, miss_margin=2.0)
-        if isinstance(features, TransferFeatures):
-            # So few examples lack some tags, and could not teach which may follow which.
-            tags, truth = complete_tags(tags, truth)
-            templates, dense = templates + TRANSFER_TEMPLATES, features.dense
-            start = Chain(tags, legal_transitions(tags))
-            base_scores = within_sentences(
-                np.zeros((len(truth), len(tags)), "f"), tags, text.bounds
-            )
-            epochs = min(max(TRANSFER_READINGS // len(truth), schedule.epochs), 30)
-            schedule = trainer.Schedule(
-                epochs, 0.1, 0.5, margin=5.0, miss_margin=2.0, shares_weights=True
-            )
-        attributes = trainer.number_attributes(
-            templates,
-            features.keys,
-            np.where(np.equal(tags, "O"), OUTSIDE_WEIGHT, 1)[truth],
-            min_count=OUTSIDE_WEIGHT,
-            limit=MAX_WEIGHTS // len(tags),
-        )
-        examples = trainer.Examples(attributes, truth, base_scores, text.bounds, dense)
-        del features  # its cache of columns is large
-        weights = trainer.train_crf(examples, start, templates, schedule, self.seed)
+        weights = fit_weights(self.features(text), corpus, self.templates, self.seed)
         self.note(f"  {casing} CRF: done")
         return weights
 
@@ -127,9 +90,3 @@ def bundled_resources(with_network: bool) -> dict[str, Any]:
     if with_network:
         return bundled.resources | {"network": bundled.to_stored()}
     return {name: bundled.resources[name] for name in ("words", "names")}
-
-
-def complete_tags(tags: list[str], truth: Array) -> tuple[list[str], Array]:
-    """Return all the BIOES tags of the same types, and each token's number among those."""
-    complete = bioes_tags(sorted({tag[2:] for tag in tags} - {""}))
-    return complete, np.array(list(map(complete.index, tags)))[truth]

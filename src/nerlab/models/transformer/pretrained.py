@@ -31,7 +31,6 @@ def local_folder(name: str) -> str:
 def open_pretrained(name: str, auto_class: Any, layers: int | None = None) -> tuple[Any, Any]:
     """Return the network, without any layers above the first `layers`, and its tokenizer."""
     transformers.logging.set_verbosity_error()  # it would list the pretraining head as unused
-    transformers.logging.disable_progress_bar()
     safely = {"trust_remote_code": False, "local_files_only": True}
     try:
         folder = local_folder(name)
