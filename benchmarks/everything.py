@@ -36,12 +36,14 @@ train = [s for document in nerlab.read_conll(FILE) for s in document]
 tags = [plain.entities_to_tags(s.entities, len(s.words)) for s in train]
 inputs = [plain.token_dicts(s, 20, (), ()) for s in train]
 plain.CRF(c1=0.1, c2=0.1, max_iterations=100).fit(inputs, tags)""",
+    "spacy convert": """from spacy.cli import convert
+convert(__import__("pathlib").Path(FILE), ".", converter="ner", file_type="spacy", n_sents=10)""",
     "BeautifulSoup": "import compare; compare.soup_names(compare.Path(FILE))",
 }
 
 
 class Row(NamedTuple):
-    """`python` and the peer are programs that read `FILE`; an empty one is not run."""
+    """`python` and the peer are programs that read `FILE`. What is empty is not run."""
 
     feature: str
     size: str
@@ -63,7 +65,8 @@ def training(kind: str, size: str, file: str, valid: str = "valid.conll") -> Row
     epochs = ", epochs=1" * (kind == "transformer")
     command = f"train {file} --valid {valid} --model {kind} -o {kind}-{file}.model"
     data = f"nerlab.read_conll(FILE), nerlab.read_conll({valid!r})"
-    python = f"nerlab.train({data}, {kind!r}{epochs})"
+    # The command adds nothing to the call, so the call is timed on one size.
+    python = f"nerlab.train({data}, {kind!r}{epochs})" * (file == "1.conll")
     peer = "sklearn-crfsuite" * (kind == "crf")
     return Row(f"train {kind}", size, file, command + " --epochs 1" * bool(epochs), python, peer)
 
@@ -78,6 +81,27 @@ def tagging(size: str, file: str, options: str = "", model: str | None = None) -
     return Row(feature, size, file, command, python * ("conll" not in options), peer)
 
 
+def own_files() -> Iterator[Row]:
+    """The readers of labelled data, and the ways to tag one's own text."""
+    forms = {"columns": "conll", "CSV": "csv", "token lists": "lists.jsonl", "spans": "spans.jsonl"}
+    for form, suffix in forms.items():
+        for size, file in sizes(50_000, suffix):
+            command, peer = f"convert {file} -o {file}.txt", "spacy convert" * (form == "columns")
+            yield Row(f"convert from {form}", size, file, command, "nerlab.read(FILE)", peer)
+    table = "import pandas; nerlab.load().entity_table(pandas.read_csv(FILE).body)"
+    for size, file in sizes(50_000, "stories.csv"):
+        yield Row("tag --column", size, file, f"tag {file} --column body --format csv", table)
+    yield Row("tag a folder", "500,000 tokens", "", "tag stories")
+    options = {"names": "names.tsv", "types": "PER,DATE,MONEY,EMAIL,URL"}
+    component = """import spacy; nlp = spacy.blank("en"); nlp.add_pipe("nerlab")
+for _ in nlp.pipe(filter(str.strip, open(FILE))): pass"""
+    for size, file in sizes(50_000, "txt"):
+        for option, value in options.items():
+            python = f"nerlab.load({option}={value!r})(open(FILE).read())"
+            yield Row(f"tag --{option}", size, file, f"tag {file} --{option} {value}", python)
+        yield Row("the spaCy component", size, file, "", component)
+
+
 def rows() -> Iterator[Row]:
     yield Row("--help", "", "", "--help", "pass")
     for options in ("", "--format conll", "--format html"):
@@ -85,6 +109,7 @@ def rows() -> Iterator[Row]:
     yield tagging("one line of 500,000 tokens", "line.txt")
     yield tagging("500,000 new words", "new.txt")
     yield tagging("a million texts of 8 tokens", "million.txt", "--lines")
+    yield from own_files()
     predict = "nerlab.load().predict(nerlab.read_conll(FILE))"
     for size, file in [
         *sizes(50_000, "conll"),
@@ -102,9 +127,12 @@ def rows() -> Iterator[Row]:
         yield from (training(kind, *size) for size in sizes(20_000, "conll"))
     yield training("crf", "20,000 tokens, 50 labels", "labels.conll", "labels-valid.conll")
     yield tagging("50,000 tokens, 50 labels", "50000.txt", model="crf-labels.conll.model")
-    for kind in ("transformer", "tweets"):  # these take minutes, so Python trains only one size
-        for row in (training(kind, *size) for size in sizes(2_000, "conll")):
-            yield row if row.file == "2000.conll" else row._replace(python="")
+    for kind in ("transformer", "tweets"):
+        yield from (training(kind, *size) for size in sizes(2_000, "conll"))
+    for size, file in sizes(20_000, "txt"):  # from a quick teacher, so this is the student's time
+        command = f"distil crf-20000.conll.model {file} -o {file}.model"
+        python = "nerlab.distil(nerlab.load('crf-20000.conll.model'), [open(FILE).read()])"
+        yield Row("distil", size, file, command, python * (file == "1.txt"))
     for kind, usual in {"crf": 50_000, "tweets": 50_000, "transformer": 2_000}.items():
         model = f"{kind}-{20000 if kind == 'crf' else 2000}.conll.model"
         yield from (tagging(*size, model=model) for size in sizes(usual, "txt"))
@@ -126,16 +154,15 @@ def cost(command: list[object], folder: str) -> str:
 
 def main(spacy: str, words: list[str], folder: str) -> None:
     write_inputs(DATA, Path(folder))
-    for first_large_job in ("tag 500000.txt", "train 20000.conll -o first.model"):
-        cost([COMMAND, *first_large_job.split()], folder)  # compiles the loops, once
+    cost([COMMAND, "train", "20000.conll", "-o", "first.model"], folder)  # compiles the loops, once
     print("| Feature | Input | Command | Python | Peer |\n|---|---|---|---|---|")
     for row in rows():
         if not words or any(word in f"{row.feature} {row.size}" for word in words):
             start = f"import sys; sys.path.append({str(HERE)!r}); FILE = {row.file!r}\n"
             ours = [sys.executable, "-c", f"{start}import nerlab\n{row.python}"]
-            peer = [spacy if row.peer == "spaCy" else sys.executable, "-c"]
+            peer = [spacy if "spacy" in row.peer.lower() else sys.executable, "-c"]
             cells = [
-                cost([COMMAND, *shlex.split(row.command)], folder),
+                row.command and cost([COMMAND, *shlex.split(row.command)], folder),
                 row.python and cost(ours, folder),
                 row.peer and f"{row.peer} {cost([*peer, start + PEERS[row.peer]], folder)}",
             ]

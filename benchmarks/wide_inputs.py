@@ -1,6 +1,7 @@
 """The inputs of `everything.py`: real data in three sizes, and some shapes that real data lacks."""
 
 import gzip
+import json
 import random
 import shutil
 import string
@@ -8,6 +9,7 @@ from itertools import cycle
 from pathlib import Path
 from zlib import crc32
 
+import pandas as pd
 from tagging_quality import raw_text
 
 import nerlab
@@ -45,6 +47,21 @@ def write_conll(path: Path, documents: list[Document]) -> None:
                 file.write("\n")
 
 
+def write_other_forms(stem: Path, documents: list[Document]) -> None:
+    """A table of tokens, token lists, an annotation tool's spans, and a table of stories."""
+    tagged = [
+        (s.words, entities_to_tags(s.entities, len(s.words))) for s in sentences_of(documents)
+    ]
+    rows = [(n, *pair) for n, both in enumerate(tagged) for pair in zip(*both, strict=True)]
+    pd.DataFrame(rows, columns=["sentence", "word", "tag"]).to_csv(f"{stem}.csv", index=False)
+    lists = (json.dumps({"tokens": words, "ner_tags": tags}) for words, tags in tagged)
+    Path(f"{stem}.lists.jsonl").write_text("\n".join(lists))
+    stories = list(map(raw_text, documents))
+    spans = (json.dumps({"text": text, "label": sorted(found)}) for text, found in stories)
+    Path(f"{stem}.spans.jsonl").write_text("\n".join(spans))
+    pd.DataFrame({"body": [text for text, _ in stories]}).to_csv(f"{stem}.stories.csv")
+
+
 def with_50_labels(sentence: nerlab.Sentence) -> nerlab.Sentence:
     labels = (f"T{crc32(sentence.text(e).encode()) % 50}" for e in sentence.entities)
     pairs = zip(sentence.entities, labels, strict=True)
@@ -59,6 +76,10 @@ def write_inputs(data: Path, folder: Path) -> None:
         documents = first_tokens(corpus, tokens)
         write_conll(folder / f"{tokens}.conll", documents)
         (folder / f"{tokens}.txt").write_text("".join(raw_text(d)[0] for d in documents))
+        write_other_forms(folder / str(tokens), documents)
+    (folder / "stories").mkdir()
+    for number, document in enumerate(documents):
+        (folder / f"stories/{number}.txt").write_text(raw_text(document)[0])
     write_conll(folder / "valid.conll", first_tokens(splits[1], 2_000))
     for file in ("1.conll", "20000.conll", "200000.conll"):
         (sweep := folder / f"{file}.sweep").mkdir()
@@ -72,6 +93,9 @@ def write_inputs(data: Path, folder: Path) -> None:
 
     words = [word for s in sentences_of(first_tokens(corpus, 500_000)) for word in s.words]
     (folder / "line.txt").write_text(" ".join(word for word in words if word != "."))
+    titled = sorted({word for word in words if word.istitle()})
+    names = titled[::10] + [" ".join(rng.sample(titled, 2)) for _ in range(99_000)]
+    (folder / "names.tsv").write_text("".join(f"{name}\tNAME\n" for name in names))
     starts = (rng.randrange(len(words)) for _ in range(1_000_000))
     (folder / "million.txt").write_text("".join(" ".join(words[s : s + 8]) + "\n" for s in starts))
     new = ("".join(rng.choices(string.ascii_lowercase, k=rng.randint(4, 9))) for _ in words)

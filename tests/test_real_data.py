@@ -8,6 +8,7 @@ import tarfile
 import zipfile
 from pathlib import Path
 
+import nltk
 import pytest
 
 from nerlab import load, read_conll
@@ -27,6 +28,7 @@ from nerlab.resources.domain_source import ewt, tweebank, worldwide
 from nerlab.resources.download import file_sha256
 from nerlab.resources.tweet_source import tweet_files
 from nerlab.resources.wiki_source import convert_article
+from nerlab.resources.wordnet import load_wordnet
 from nerlab.training.unlabelled import TESTED_TWEETS
 
 
@@ -170,3 +172,10 @@ def test_no_test_tweet_is_in_tweebank(real_data):
     assert len(tested) > 10_000
     shared = [t for t in tested if identity(t.words) in learnt - {identity([])}]
     assert [(len(t.words) < 7, t.entities) for t in shared] == [(True, ())] * 4  # such as `LOL.`
+
+
+def test_our_wordnet_gives_nltks_lemmas(real_data):
+    ours, theirs = load_wordnet(real_data), nltk.WordNetLemmatizer()
+    words = {w.lower() for s in read_conll(real_data / "conll2003/valid.txt")[0] for w in s.words}
+    pairs = [(word, pos) for word in [*words, "geese", "axes"] for pos in "nvar"]
+    assert [ours.lemmatize(*pair) for pair in pairs] == [theirs.lemmatize(*pair) for pair in pairs]

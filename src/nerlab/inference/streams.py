@@ -5,11 +5,9 @@ import re
 from collections.abc import Iterator
 from io import BufferedReader, IncrementalNewlineDecoder
 
-from bs4.dammit import EncodingDetector
-
 from nerlab.corpus.lines import cut_point
 from nerlab.errors import InputError
-from nerlab.files import as_windows_1252
+from nerlab.files import as_windows_1252, marked_encoding
 
 PIECE_CHARACTERS = 1_000_000  # the most that is held at once, and so the longest unbroken line
 codecs.register_error("windows-1252", as_windows_1252)
@@ -17,11 +15,10 @@ codecs.register_error("windows-1252", as_windows_1252)
 
 def arriving_text(stream: BufferedReader, name: str, keep_line_ends: bool = False) -> Iterator[str]:
     """Give the text as it arrives, decoded as `files.decode` does, up to any fault in it."""
-    _, marked = EncodingDetector.strip_byte_order_mark(stream.peek(4)[:4])
-    errors = "windows-1252" if marked in (None, "utf-8") else "strict"
-    characters = codecs.getincrementaldecoder(marked or "utf-8")(errors)
+    marked = marked_encoding(stream.peek(4)[:4])
+    errors = "windows-1252" if marked.startswith("utf-8") else "strict"
+    characters = codecs.getincrementaldecoder(marked)(errors)
     decoder, line = IncrementalNewlineDecoder(characters, translate=not keep_line_ends), 1
-    stream.read(len("\ufeff".encode(marked)) if marked else 0)
     while True:
         block = stream.read1(PIECE_CHARACTERS)
         try:

@@ -79,7 +79,7 @@ def miniature(server, tmp_path, monkeypatch):
         catalogue[name] = [hashlib.sha256(text.encode()).hexdigest(), f"{server.url}/{name}"]
     monkeypatch.setattr(tweet_source, "catalogue", lambda: catalogue)
     monkeypatch.setattr(tweet_resources, "read_other_text", other_text)
-    monkeypatch.setattr(lexicon, "wordnet_classes", lambda: {"today": 1})
+    monkeypatch.setattr(lexicon, "wordnet_classes", lambda folder: {"today": 1})
     monkeypatch.setenv("NERLAB_DATA", str(tmp_path / "downloads"))
     Path(tmp_path, "vectors.txt").write_text("ada 1 0\nlima 0 1\nacme -1 0\n")
     return server.folder

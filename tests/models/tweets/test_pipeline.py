@@ -9,6 +9,7 @@ import nerlab
 from nerlab.decoding.spans import Spans
 from nerlab.experiments import tweet_study, tweet_trials
 from nerlab.features.keys import text_keys
+from nerlab.models.base import state_dict
 from nerlab.models.tweets.corpora import identity, read_stage_data, read_unlabelled
 from nerlab.models.tweets.decision import choose_decision, cross_validated_answers
 from nerlab.models.tweets.pipeline import best_tag_keys
@@ -67,6 +68,19 @@ def test_held_out_tweets_reach_no_stage(resources, tweets, bundled, tmp_path):
     unwanted = {identity(text.split()) for text in read_unlabelled(folder)[1:]}
     fewer = prepare_resources(folder, bundled.model, vectors, unwanted)
     assert [len(text.bounds) - 1 for text in fewer.unlabelled] == [1]
+
+
+def test_the_fixed_work_is_kept_until_its_inputs_change(resources, bundled, tmp_path, monkeypatch):
+    folder, vectors = tmp_path / "downloads", tmp_path / "vectors.txt"
+    monkeypatch.setattr("nerlab.models.tweets.resources.pretrain", lambda *_: {})
+    again = prepare_resources(folder, bundled.model, str(vectors), set())
+    np.testing.assert_equal(again.lexicon, resources.lexicon)
+    np.testing.assert_equal(tuple(again.listed), tuple(resources.listed))
+    for name, base in resources.bases.items():
+        np.testing.assert_equal(state_dict(again.bases[name]), state_dict(base))
+
+    one_tweet = {identity(read_unlabelled(folder)[0].split())}
+    assert not prepare_resources(folder, bundled.model, str(vectors), one_tweet).bases
 
 
 def test_a_later_stage_sees_predictions_not_labels(resources, tweets):

@@ -1,6 +1,5 @@
 """Logistic regression on one token at a time: its lemma and its part of speech."""
 
-import threading
 from collections import Counter
 from dataclasses import dataclass
 from functools import cache
@@ -18,23 +17,20 @@ from nerlab.errors import InputError
 from nerlab.models.chain import ChainModel, numbered_tags
 from nerlab.resources.folder import download_folder
 from nerlab.resources.nltk_source import find_nltk_data
+from nerlab.resources.wordnet import load_wordnet
 
 UNK = "UNK"  # cannot clash with a lemma, since those are in lower case
 WORDNET_POS = {"J": "a", "V": "v", "R": "r"}  # all else is looked up as a noun
 Analysis = tuple[str, str]  # a lemma and a POS tag
-NLTK_RESOURCES = ("taggers/averaged_perceptron_tagger_eng", "corpora/wordnet.zip")
-NLTK_LOCK = threading.Lock()  # its lazily loaded WordNet is not safe for threads
 
 
 def analyse(text: FlatText) -> list[Analysis]:
     """Lower-case the tokens, tag each sentence, and look up each lemma under its POS."""
     tokens = np.array([word.lower() for word in text.words], object)[text.word].tolist()
-    with NLTK_LOCK:
-        for resource in NLTK_RESOURCES:
-            find_nltk_data(resource, download_folder())
-        tagged = nltk.pos_tag_sents([tokens[start:end] for start, end in pairwise(text.bounds)])
-        lemma = cache(nltk.WordNetLemmatizer().lemmatize)
-        return [(lemma(w, WORDNET_POS.get(pos[0], "n")), pos) for s in tagged for w, pos in s]
+    find_nltk_data("taggers/averaged_perceptron_tagger_eng", download_folder())
+    tagged = nltk.pos_tag_sents([tokens[start:end] for start, end in pairwise(text.bounds)])
+    lemma = cache(load_wordnet(download_folder()).lemmatize)
+    return [(lemma(w, WORDNET_POS.get(pos[0], "n")), pos) for s in tagged for w, pos in s]
 
 
 def one_hot(analyses: list[Analysis], lemmas: list[str], pos_tags: list[str]) -> csr_array:

@@ -15,7 +15,7 @@ from nerlab.models.tweets.tokens import generalised, mark_of
 from nerlab.resources.nltk_source import find_nltk_data
 from nerlab.resources.tweet_source import tweet_file, tweet_files
 
-CORPORA = ("treebank", "nps_chat", "conll2000", "wordnet")
+CORPORA = ("treebank", "nps_chat", "conll2000")
 BRACKETS = {"-LRB-": "(", "-LCB-": "(", "-RRB-": ")", "-RCB-": ")"}
 WORDS_AS_IN_TWEETS = BRACKETS | {"``": '"', "''": '"'}
 TAGS_AS_IN_TWEETS = BRACKETS | {"``": "''", "BES": "VBZ", "HVS": "VBZ"}

@@ -5,7 +5,6 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import nltk
 import numpy as np
 
 from nerlab.corpus.flat import FlatText, number_distinct, plain_spelling
@@ -20,6 +19,7 @@ from nerlab.models.tweets.features import BROWN_BITS, TYPES
 from nerlab.models.tweets.tokens import tokenise_tweet
 from nerlab.resources.tweet_source import tweet_file, tweet_files
 from nerlab.resources.vectors import Vectors
+from nerlab.resources.wordnet import load_wordnet
 
 VECTOR_WORDS = 150_000
 LIST_TYPES = {  # where Freebase's own map is silent, or has another name for the type
@@ -68,9 +68,9 @@ def brown_clusters(folder: Path) -> dict[str, int]:
     return {word: int(f"{path}1".ljust(BROWN_BITS, "0"), 2) for path, word, _ in rows}
 
 
-def wordnet_classes() -> dict[str, int]:
+def wordnet_classes(folder: Path) -> dict[str, int]:
     """Give each word a bit for each class and ending under which WordNet can have it."""
-    wordnet, classes = nltk.corpus.wordnet, defaultdict[str, int](int)
+    wordnet, classes = load_wordnet(folder), defaultdict[str, int](int)
     for bit, (kind, ending) in enumerate((k, e) for k, listed in ENDINGS.items() for e in listed):
         for lemma in filter(str.isalpha, wordnet.all_lemma_names(kind)):
             classes[(lemma.removesuffix("e") if ending[:1] in ("e", "i") else lemma) + ending] |= (
@@ -122,8 +122,8 @@ def build_tweet_lexicon(
     personal = Counter[str]()
     for bit, path in enumerate(lists.values()):
         personal.update(dict.fromkeys(map(str.lower, lines_of(path)), 1 << bit))
-    facts = {"brown": brown_clusters(folder), "wordnet": wordnet_classes(), "personal": personal}
-    facts |= news_tags(news) | tweet_habits(unlabelled)
+    facts = {"brown": brown_clusters(folder), "wordnet": wordnet_classes(folder)}
+    facts |= {"personal": personal} | news_tags(news) | tweet_habits(unlabelled)
     words = sorted(set[str]().union(*facts.values()))
     columns = {name: np.array([known.get(w, 0) for w in words]) for name, known in facts.items()}
     common = Vectors(vectors.words[:VECTOR_WORDS], vectors.table[:VECTOR_WORDS])

@@ -1,14 +1,20 @@
 """All that is made before any labelled tweet is learnt from, and so serves every fold."""
 
+from contextlib import suppress
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import joblib
 import numpy as np
 
+from nerlab.archives import DAMAGED, from_archive, to_archive
 from nerlab.corpus.flat import FlatText
 from nerlab.corpus.tokens import spaced_tokens
 from nerlab.corpus.types import Sentence
 from nerlab.features.keys import text_keys
+from nerlab.files import write_file
+from nerlab.models.base import state_dict
 from nerlab.models.crf.trainer import Schedule
 from nerlab.models.crf.weights import CrfWeights
 from nerlab.models.tweets.corpora import (
@@ -30,7 +36,7 @@ from nerlab.models.tweets.stages import (
 )
 from nerlab.models.tweets.tokens import SPACED_TOKEN, flat_lines, segment_tweets
 from nerlab.models.tweets.topics import CLASSES, Bags, bags_of
-from nerlab.resources.vectors import load_vectors
+from nerlab.resources.vectors import Vectors, load_vectors
 
 BATCH_TWEETS = 6_000
 LIST_SAMPLE = 5_000
@@ -72,25 +78,44 @@ def pretrain(pipeline: Pipeline, other: dict[str, list[Sentence]]) -> dict[str, 
     return {"pos": pos, "chunk": chunk}
 
 
+def learn_public_data(
+    folder: Path, news: NewsModel, vectors: Vectors, tweets: list[list[str]]
+) -> dict[str, Any]:
+    """Build the tweets' tables, the listed bags and the bases, in a form that can be stored."""
+    other, freebase = read_other_text(folder), freebase_lists(folder)
+    tagged = other["treebank"] + other["conll2000"]
+    tables = build_tweet_lexicon(folder, freebase, flat_lines(tweets), tagged, vectors)
+    blank = Pipeline(news.resources | tables, news)
+    bases = {name: state_dict(base) for name, base in pretrain(blank, other).items()}
+    return {"tables": tables, "listed": listed_bags(blank, freebase), "bases": bases}
+
+
+def kept_public_data(
+    folder: Path, news: NewsModel, vectors: Vectors, tweets: list[list[str]]
+) -> dict[str, Any]:
+    """Do that slow work only if the last run's result came from other inputs."""
+    recipe = version("nerlab"), POS_TEMPLATES, CHUNK_TEMPLATES, PRETRAINING
+    texts = "\n".join(vectors.words), "\n".join(map("".join, tweets))
+    key = joblib.hash((recipe, news.to_stored(), vectors.table, texts))
+    path = folder / "tweets" / "learnt.npz"
+    with suppress(OSError, *DAMAGED):
+        if (kept := from_archive(path.read_bytes()))["key"] == key:
+            return dict(kept)
+    learnt = learn_public_data(folder, news, vectors, tweets) | {"key": key}
+    with suppress(OSError):  # the download folder may be read-only
+        write_file(path, to_archive(learnt))
+    return learnt
+
+
 def prepare_resources(
     folder: Path, news: NewsModel, vectors: str, held_out: set[int]
 ) -> TweetResources:
     """Fetch and build the resources, without any unlabelled tweet that is in `held_out`."""
-    stage_data, other, freebase = (
-        read_stage_data(folder),
-        read_other_text(folder),
-        freebase_lists(folder),
-    )
+    stage_data = read_stage_data(folder)
     tweets = (spaced_tokens(text, SPACED_TOKEN) for text in read_unlabelled(folder))
     kept = [tweet for tweet in tweets if identity(map(str.lstrip, tweet)) not in held_out]
-    lexicon = news.resources | build_tweet_lexicon(
-        folder,
-        freebase,
-        flat_lines(kept),
-        other["treebank"] + other["conll2000"],
-        load_vectors(vectors),
-    )
+    learnt = kept_public_data(folder, news, load_vectors(vectors), kept)
     batches = [flat_lines(kept[at : at + BATCH_TWEETS]) for at in range(0, len(kept), BATCH_TWEETS)]
-    blank = Pipeline(lexicon, news)
-    listed, bases = listed_bags(blank, freebase), pretrain(blank, other)
+    bases = {name: CrfWeights(**base) for name, base in learnt["bases"].items()}
+    lexicon, listed = news.resources | learnt["tables"], Bags(*learnt["listed"])
     return TweetResources(lexicon, news, stage_data, batches, listed, bases)
