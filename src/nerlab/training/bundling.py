@@ -72,7 +72,7 @@ def public_sources(folder: Path) -> Sources:
 
 
 def train_teacher(sets: dict[str, Splits], path: Path) -> None:
-    """Fine-tune RoBERTa on all the sets, cut down so that one core needs under an hour."""
+    """Fine-tune RoBERTa on all the sets, cut down so that two cores need under an hour."""
     teacher = Transformer(**TEACHER, progress=True, checkpoint=path)
     corpora = [splits.train for splits in (*sets.values(), sets["Tweebank"])]  # the few, twice
     teacher.fit_corpora([[first_tokens([d], TEACHER_TOKENS)[0] for d in c] for c in corpora])
