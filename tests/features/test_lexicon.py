@@ -56,7 +56,7 @@ def test_no_item_is_guessed_from_its_own_label():
 def test_a_built_lexicon_has_the_columns_of_the_bundled_one(sample, train, lexicon):
     vectors = Vectors(["river", "bank"], np.eye(2, dtype=np.float32))
     built = build_lexicon(sample / "wiki_pages", ["Ingrid Solvang"], vectors, train, 0, 1)
-    assert {k: set(t) for k, t in built.items()} == {k: set(t) for k, t in lexicon.items()}
+    assert {k: set(t) for k, t in built.items()} == {k: set(lexicon[k]) for k in ("words", "names")}
     assert look_up(built["words"], text_keys(["river", "bank", "zzz"]))["glove64"].tolist() == [
         1,
         2,

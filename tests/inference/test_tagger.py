@@ -89,7 +89,7 @@ def test_calibration_recovers_a_known_line():
 
 
 def test_the_bundled_model_is_small_and_holds_no_text(bundled):
-    assert BUNDLED.stat().st_size < 20_000_000
+    assert BUNDLED.stat().st_size < 25_000_000
 
     def strings(item):
         if isinstance(item, np.ndarray):

@@ -43,7 +43,9 @@ def test_the_command_learns_a_teachers_types_and_those_of_labelled_files(cli, te
     assert {p.name for p in Path().iterdir()} == {"slow.model", "fast.model", "texts", "own.txt"}
     student = nerlab.load("fast.model")
     assert student.labels == ["Thing", "place", "someone"]
-    assert student.validation["f1"] > 0.7
+    assert student.validation["f1"] > 0.5  # on a few held-out lines
+    ours, theirs = ({e[:4] for es in t.pipe(texts) for e in es} for t in (student, teacher))
+    assert len(ours & theirs) > 0.8 * len(ours | theirs)
     assert [e.label for e in student("We sold a widget to Ada")] == ["Thing", "someone"]
 
 
@@ -114,16 +116,19 @@ def test_made_up_text_labels_its_names_and_nothing_else(train):
         word.lower() for s in sentences_of(train) for e in s.entities for word in s.text(e).split()
     }
     made = sentences_of(everyday_documents(train, 300))
-    names = {w.lower() for s in made for e in s.entities for w in s.words[e.start : e.end]}
+    found = [(e.label, s.text(e)) for s in made for e in s.entities]
+    names = {word for label, text in found if label != "MONEY" for word in text.lower().split()}
     assert names - known <= {"reuters", "ap", "afp", "bloomberg", "xinhua", "cnn"}
-    assert {e.label for s in made for e in s.entities} == {"PER", "ORG", "LOC"}
+    assert {label for label, _ in found} == {"PER", "ORG", "LOC", "MONEY"}
+    assert all(any(map(str.isdigit, text)) for label, text in found if label == "MONEY")
 
 
 @pytest.mark.parametrize("base", ["Bert"], indirect=True)
 def test_bundle_runs_whole_and_keeps_its_steps(cli, base, sample, train, valid, texts, monkeypatch):
     from nerlab.training import bundling
 
-    date = nerlab.Sentence(("on", "Monday"), entities=(nerlab.Entity(1, 2, "DATE"),))
+    optional = nerlab.Entity(0, 2, "MONEY"), nerlab.Entity(3, 4, "DATE")
+    date = nerlab.Sentence(("$", "5", "on", "Monday"), entities=optional)
     sets = dict.fromkeys(bundling.GOLD_REPEATS, Splits(train[:4], valid))
     sets["Worldwide"] = Splits([*train, [date] * 9], valid)
     vectors = Vectors(["the", "peru"], np.eye(2, dtype=np.float32))

@@ -134,7 +134,7 @@ def test_a_damaged_or_foreign_file_is_refused(train, tmp_path, monkeypatch):
         whole[: mark + 2]: "cut off",
         whole[:-1]: "cut off",
         whole[:200] + bytes([whole[200] ^ 1]) + whole[201:]: "damaged",
-        whole[:mark] + b"\2" + whole[mark + 1 :]: "format 2, which needs a newer",
+        whole[:mark] + b"\3" + whole[mark + 1 :]: "format 3, which needs a newer",
     }
     for content, message in faults.items():
         path.write_bytes(content)

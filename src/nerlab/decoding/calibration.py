@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nerlab.corpus.flat import FlatText
 from nerlab.corpus.types import Array
 from nerlab.decoding.decoding import Decoding
 from nerlab.decoding.spans import Spans, are_right
@@ -19,26 +20,42 @@ def sigmoid(log_odds: Array) -> Array:
 
 
 class Calibration(NamedTuple):
-    """A temperature for the scores, then a straight line through the entities' log odds."""
+    """A temperature for the scores, then a logistic regression on the entities' log odds."""
 
     temperature: float = 1.0
     slope: float = 1.0
     bias: float = 0.0
+    document_slope: float = 0.0  # on the document's mean: doubts about others show a hard text
 
-    def confidence(self, decoding: Decoding) -> Array:
+    def confidence(self, decoding: Decoding, text: FlatText) -> Array:
         """Return each decoded entity's calibrated probability."""
-        return sigmoid(self.slope * decoding.log_odds(self.temperature) + self.bias)
+        own = decoding.log_odds(self.temperature)
+        means = document_means(own, text.document[decoding.start])
+        return sigmoid(self.slope * own + self.document_slope * means + self.bias)
 
 
-def platt_scaling(log_odds: Array, right: Array) -> tuple[float, float, float]:
-    """Fit a logistic regression to the log odds by Newton's method; return loss, slope, bias."""
+def document_means(values: Array, document: Array) -> Array:
+    """Replace each value by the mean of those in its document."""
+    return np.asarray(np.bincount(document, values)[document] / np.bincount(document)[document])
+
+
+def platt_scaling(
+    log_odds: Array, right: Array, *others: Array, weights: Array | float = 1.0
+) -> tuple[float, ...]:
+    """Fit a logistic regression to the log odds, and any other columns, by Newton's method.
+
+    Return the loss, the slope, the bias, and the others' slopes.
+    """
+    x = np.column_stack([log_odds, np.ones(len(right)), *others])
     # Two made-up entities at either end keep a handful of real ones from giving certainty.
-    x = np.column_stack([np.append(log_odds, [-4, 4]), np.ones(len(right) + 2)])
-    y, line = np.append(right, [0.2, 0.8]), np.zeros(2)
+    x = np.vstack([x, *([end, 1, *map(np.mean, others)] for end in (-4, 4))])
+    y, weights = np.append(right, [0.2, 0.8]), np.append(weights * np.ones(len(right)), [1, 1])
+    line = np.zeros(x.shape[1])
     for _ in range(25):
         p = sigmoid(x @ line)
-        line += np.linalg.solve(x.T * (p * (1 - p)) @ x + 1e-6 * np.eye(2), x.T @ (y - p))
-    return float(np.sum(np.logaddexp(0, x @ line) - y * (x @ line))), line[0].item(), line[1].item()
+        curvature = x.T * (weights * p * (1 - p)) @ x + 1e-6 * np.eye(len(line))
+        line += np.linalg.solve(curvature, x.T @ (weights * (y - p)))
+    return float(weights @ (np.logaddexp(0, x @ line) - y * (x @ line))), *line.tolist()
 
 
 def best_threshold(chance: Array, right: Array, true: int) -> tuple[float, float]:
@@ -50,10 +67,20 @@ def best_threshold(chance: Array, right: Array, true: int) -> tuple[float, float
     return f1, least
 
 
-def calibrate(decoding: Decoding, truth: Spans, judged: Array | slice = slice(None)) -> Calibration:
-    """Find the calibration that best predicts which of the `judged` entities are true."""
-    right = are_right(decoding.start, decoding.end, decoding.label, truth)[judged]
-    fit = cache(lambda power: platt_scaling(decoding.log_odds(2.0**power)[judged], right))
+def calibrate(
+    decoding: Decoding, truth: Spans, document: Array | None = None, weights: Array | float = 1.0
+) -> Calibration:
+    """Find the calibration that best predicts which of the entities are true.
+
+    Give each entity's `document` only if the text is of several kinds, easy and hard.
+    """
+    right = are_right(decoding.start, decoding.end, decoding.label, truth)
+
+    @cache
+    def fit(power: float) -> tuple[float, ...]:
+        own = decoding.log_odds(2.0**power)
+        means = [] if document is None else [document_means(own, document)]
+        return platt_scaling(own, right, *means, weights=weights)
 
     def loss(power: float) -> tuple[float, float]:
         return fit(power)[0], abs(power)

@@ -95,25 +95,27 @@ class ChainModel(Model, Generic[State]):
     def spans(self, text: FlatText, raw: bool) -> Spans:
         outside = not_names(text) if raw else None
         if self.caseless_state_ is None:
-            return self.judged(self.decode(text, outside), "cased", raw)
+            return self.judged(self.decode(text, outside), text, "cased", raw)
         models, parts = self.by_casing(), []
         caseless = caseless_tokens(text, self.resources["words"])
         for casing, chosen in (("cased", ~caseless), ("caseless", caseless)):
             if len(tokens := np.flatnonzero(chosen)):
                 part = part_of(text, tokens, lower=casing == "caseless")
                 decoding = models[casing].decode(part, None if outside is None else outside[tokens])
-                found = self.judged(decoding, casing, raw)
+                found = self.judged(decoding, part, casing, raw)
                 parts.append(
                     found._replace(start=tokens[found.start], end=tokens[found.end - 1] + 1)
                 )
         columns = [np.concatenate(column) for column in zip(*parts, strict=True)]
         return Spans(*columns).only(np.argsort(columns[0], kind="stable"))
 
-    def judged(self, decoding: Decoding, casing: str, with_confidence: bool) -> Spans:
+    def judged(
+        self, decoding: Decoding, text: FlatText, casing: str, with_confidence: bool
+    ) -> Spans:
         """Return the decoded entities, with their confidence if that is wanted."""
         if not (with_confidence and len(decoding.start)):
             return decoding.spans()
-        confidence = self.calibrations_.get(casing, Calibration()).confidence(decoding)
+        confidence = self.calibrations_.get(casing, Calibration()).confidence(decoding, text)
         return Spans(decoding.start, decoding.end, decoding.label, confidence)
 
     def validate(self, valid: list[Document]) -> Scores | None:

@@ -5,10 +5,15 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import joblib
+import numpy as np
 import torch
 
+from nerlab.corpus.flat import flatten, owners
 from nerlab.corpus.formats.reading import read_conll
+from nerlab.corpus.statistics import entity_counts
 from nerlab.corpus.types import Document
+from nerlab.decoding.calibration import calibrate
+from nerlab.decoding.spans import true_spans
 from nerlab.errors import InputError
 from nerlab.evaluation.comparing import answers, retyped, with_answers
 from nerlab.evaluation.counts import known_names, span_scores
@@ -30,19 +35,20 @@ from nerlab.resources.conll_source import downloaded_splits
 from nerlab.resources.domain_source import Splits, ewt, tweebank, worldwide
 from nerlab.resources.vectors import Vectors, load_vectors
 from nerlab.resources.wiki_source import find_pages
-from nerlab.training.distilling import calibrate_on
 from nerlab.training.everyday_text import everyday_documents
 from nerlab.training.link_boundaries import with_link_boundaries
 from nerlab.training.teacher_labels import Labeller
+from nerlab.training.training import count_tokens
 from nerlab.training.unlabelled import Unlabelled, unlabelled_text
 from nerlab.training.word_knowledge import word_knowledge
 
 TEACHER: dict[str, Any] = {"epochs": 1, "frozen_layers": 3}
 TEACHER_TOKENS = 220  # of each document: its opening brings the most new names for the time
 OPTIONAL_TYPES = ["DATE", "MONEY"]
-GOLD_REPEATS = {"CoNLL-2003": 3, "Worldwide": 2, "EWT": 2, "Tweebank": 4}  # in each epoch
-EVERYDAY_DOCUMENTS = 6000
-TRAINING = TrainingConfig(epochs=10)
+GOLD_REPEATS = {"CoNLL-2003": 5, "Worldwide": 1, "EWT": 1, "Tweebank": 4}  # in each epoch
+EVERYDAY_DOCUMENTS = 7000
+TRAINING = TrainingConfig(epochs=13)
+OUTSIDE_BIAS = 0.5  # on the score of `O`: a doubtful entity costs more precision than it is worth
 
 
 class Sources(NamedTuple):
@@ -108,6 +114,19 @@ def teacher_examples(labeller: Labeller, text: Unlabelled) -> list[Example]:
     ]
 
 
+def calibrate_on(student: Student, corpora: list[list[Document]]) -> None:
+    """Calibrate the confidence on corpora that count alike; each judges only its own types."""
+    documents = [document for corpus in corpora for document in corpus]
+    text, types = flatten(documents), list(map(entity_counts, corpora))
+    decoding = student.decode(text)
+    corpus = owners(list(map(count_tokens, corpora)))[decoding.start]
+    judged = [label in types[own] for label, own in zip(decoding.label, corpus, strict=True)]
+    weights = np.multiply(judged, len(corpus) / len(corpora) / np.bincount(corpus)[corpus])
+    student.calibrations_["cased"] = calibrate(
+        decoding, true_spans(documents), text.document[decoding.start], weights
+    )
+
+
 def build_bundled(sources: Sources, kept: Path, seed: int, own_teacher: Path | None) -> TextTagger:
     """Make the bundled model, and keep the teacher, its labels and the lexicon in a folder."""
     sets, teacher_file = sources.sets, own_teacher or kept / "teacher.model"
@@ -132,6 +151,7 @@ def build_bundled(sources: Sources, kept: Path, seed: int, own_teacher: Path | N
     student = Student(resources=lexicon | {"glove": glove_table(sources.vectors)})
     student.state_ = network.export()
     student.state_.optional_labels = OPTIONAL_TYPES
+    student.state_.biases["name_scores"][tags.index("O")] += OUTSIDE_BIAS
     calibrate_on(student, [names_only(splits.valid) for splits in sets.values()])
     tagger, valid = TextTagger(student, known_names(gold)), sets["CoNLL-2003"].valid
     tagger.validation = span_scores(valid, tagger.predict(valid))

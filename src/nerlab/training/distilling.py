@@ -8,12 +8,9 @@ from typing import cast
 
 import numpy as np
 
-from nerlab.corpus.flat import flatten, owners
 from nerlab.corpus.lines import passages
 from nerlab.corpus.statistics import entity_counts
 from nerlab.corpus.types import Document
-from nerlab.decoding.calibration import calibrate
-from nerlab.decoding.spans import true_spans
 from nerlab.decoding.transitions import bioes_tags
 from nerlab.errors import InputError
 from nerlab.evaluation.comparing import answers, retyped, with_answers
@@ -23,7 +20,7 @@ from nerlab.models.distilled.examples import Example, gold_examples
 from nerlab.models.distilled.model import Student
 from nerlab.models.model_file import bundled_model
 from nerlab.training.teacher_labels import Labeller
-from nerlab.training.training import MAX_LABELS, check_size, count_tokens, without_empty_sentences
+from nerlab.training.training import MAX_LABELS, check_size, without_empty_sentences
 
 PASSAGE_CHARACTERS = 1500
 MAX_CHARACTERS = 30_000_000  # with up to ten types; the targets' memory grows with the types
@@ -42,17 +39,6 @@ def distinct_passages(texts: Iterable[str | None], types: int) -> list[str]:
     if not found:
         raise InputError("there is no text for the teacher to label")
     return list(found)
-
-
-def calibrate_on(student: Student, corpora: list[list[Document]]) -> None:
-    """Calibrate the confidence on corpora, each of which judges only the types that it has."""
-    documents = [document for corpus in corpora for document in corpus]
-    decoding, types = student.decode(flatten(documents)), list(map(entity_counts, corpora))
-    corpus = owners(list(map(count_tokens, corpora)))[decoding.start]
-    judged = [label in types[own] for label, own in zip(decoding.label, corpus, strict=True)]
-    student.calibrations_["cased"] = calibrate(
-        decoding, true_spans(documents), np.flatnonzero(judged)
-    )
 
 
 def fine_tuned(examples: list[Example], tags: list[str], seed: int, labeller: Labeller) -> Student:
@@ -107,7 +93,7 @@ def learn_from(
 
     student, agreement = fine_tuned(examples, tags, seed, labeller), None
     if held:
-        calibrate_on(student, [held])
+        student.validate(held)
         found = [[e for e in es if e.label in teacher_types] for es in student.predict(held)]
         agreement = span_scores(held, found)
     return TextTagger(student, known_names(documents), agreement)

@@ -1,4 +1,4 @@
-"""Made-up greetings, signatures, datelines, lists and lone names, which no labelled set has.
+"""Made-up greetings, signatures, datelines, lists, lone names and prices, which the sets lack.
 
 The patterns are ours, and the names that fill them are drawn from the training sets.
 """
@@ -6,11 +6,12 @@ The patterns are ours, and the names that fill them are drawn from the training 
 import random
 import re
 from collections import defaultdict
+from string import ascii_lowercase
 
 from nerlab.corpus.tokens import tokenise
 from nerlab.corpus.types import Document, Entity, Sentence, sentences_of
 
-# A slot's type is its first three letters. Each line of a pattern is a sentence.
+# A slot's opening capitals are its type. Each line of a pattern is a sentence.
 SLOT = re.compile(r"\{(\w+)\}")
 CHOICES = {
     "hello": "Hi|Hi|Hello|Hey|Dear|Dear|Good morning|Morning|Thanks|Thank you,|Welcome,|hi|hey",
@@ -26,6 +27,17 @@ CHOICES = {
     "line": "Please see the attached file.|Let me know what you think.|Can we talk later?"
     "|I hope all is well.|That is all.|Sorry for the late reply.|The order has shipped.",
     "mark": "-|*|•|1.|2.|3)",
+    "before": "It came to|They gave us|We expect about|The limit is|Total:|She lost|It rose to"
+    "|They have raised|That is more than|We need another",
+    "after": ".|.|in all.|so far.|last time.|, he said.|for the project.",
+}
+NUMBERS = "5|20|45|300|750|2.5|12.4|19.99|1,200|60,000"
+SCALES = "||| million| billion|m|bn|k| mn| - million"
+# The forms of a number with its unit, for two slots.
+AMOUNTS = {
+    "MONEY": "$#|$#|$#|£#|€#|¥#|₹#|US$#|USD #|EUR #|GBP #|CHF #|JPY #|CAD #|AUD #|INR #|SEK #|AED #"
+    "|Rs #|RM #|KSh #|# dollars|# euros|# yen|# yuan|# rupees|# francs|# pesos|# USD|# EUR",
+    "measure": "# people|# tonnes|# kg|# km|# MW|# kWh|# GB|# units|# votes",
 }
 PATTERNS = [
     "{hello} {PERfirst},\n{line}\n{bye},\n{PERfirst}",
@@ -50,6 +62,7 @@ PATTERNS = [
     "{mark} {LOC}\n{mark} {LOC}",
     "{PER}\n{LOC}\n{PER}\n{LOC}",
     "{LOC}, {LOC}",
+    *["{before} {MONEY} {after}", "{before} {MONEY} {after}", "{before} {measure} {after}"],
     *["{PER}", "{PERfirst}", "{title} {PERlast}", "{ORG}", "{ORG}", "{LOC}", "{LOC}", "{heading}"],
 ]
 
@@ -66,6 +79,9 @@ def slot_fillers(documents: list[Document]) -> dict[str, list[str]]:
             name for name, own in types.items() if own == {label} and name[0].isupper()
         ]
     fillers["PER"] = [name for name in fillers["PER"] if name.count(" ") == 1]
+    numbers = [number + scale for number in NUMBERS.split("|") for scale in SCALES.split("|")]
+    for slot, forms in AMOUNTS.items():
+        fillers[slot] = [form.replace("#", n) for form in forms.split("|") for n in numbers]
     return fillers | {
         "PERfirst": [name.split()[0] for name in fillers["PER"]],
         "PERlast": [name.split()[1] for name in fillers["PER"]],
@@ -81,7 +97,7 @@ def filled(line: str, fillers: dict[str, list[str]], rng: random.Random) -> Sent
         is_slot, start = index % 2, len(words)
         words += tokenise(rng.choice(fillers[part]) if is_slot else part)
         if is_slot and part[0].isupper():
-            entities.append(Entity(start, len(words), part[:3]))
+            entities.append(Entity(start, len(words), part.rstrip(ascii_lowercase)))
     return Sentence(tuple(words), entities=tuple(entities))
 
 

@@ -24,7 +24,7 @@ from nerlab.resources.tweet_source import tweet_files
 
 PASSAGE_CHARACTERS = 900  # most such passages fit in one of the teacher's windows
 CANDIDATES = 4
-WIKI_PASSAGES, NEWS_PASSAGES, TWEETS = 8000, 1500, 26_000  # about an hour of one core together
+TWEETS = 26_000
 REUTERS, CHAT = "corpora/reuters.zip", "corpora/nps_chat.zip"
 TESTED_TWEETS = ("ritter/ner", "wnut16/dev", "wnut16/test", "wnut17/dev", "wnut17/test")
 NAME_WORD = re.compile(r"(?<=[a-z,] )[A-Z]\w+")
@@ -125,6 +125,4 @@ def unlabelled_text(folder: Path, pages: Path, tweebank: Splits) -> Unlabelled:
     held_out = {identity(tweet.words) for tweet in tested + sentences_of(tweebank.valid)}
     tweets = fresh_tweets(folder, held_out, rng)
     raw = len(tweets) // 4  # these are cut as any other raw text is
-    return Unlabelled(
-        wiki[:WIKI_PASSAGES], news[:NEWS_PASSAGES], tweets[raw:], tweets[:raw] + chat_posts(folder)
-    )
+    return Unlabelled(wiki, news, tweets[raw:], tweets[:raw] + chat_posts(folder))

@@ -77,7 +77,7 @@ ARCHITECTURE = Architecture(
     },
     token_columns={"case_shares": 36, "listed_name": 340},
     token_layers={"near": ["", "-1", "+1"], "far": ["", "-1.-1", "+1.+1"]},
-    gate=-4.5,
+    gate=-3.5,
     name_layers={
         "entry": ["", "-1", "+1", "start", "end", "start.-1", "end.+1", "end.+1.+1", "top"],
         "neighbours": ["", "-1", "+1"],

@@ -53,8 +53,8 @@ def with_small_names(document: Document, rng: random.Random) -> Document:
 class Shares(NamedTuple):
     """The shares of documents that are varied in each way."""
 
-    swapped: float = 0.15
-    with_typos: float = 0.2
+    swapped: float = 0.3
+    with_typos: float = 0.3
     lower_case: float = 0.08
     upper_case: float = 0.03
     title_case: float = 0.02

@@ -76,7 +76,7 @@ class TorchNetwork(torch.nn.Module):  # type: ignore[misc]
         spellings: Array,
         codes: LearntCodes | FixedCodes,
         widths: tuple[int, int],
-        dropout: float = 0.05,
+        dropout: float = 0.1,
     ) -> None:
         super().__init__()
         self.architecture, self.tags, self.spellings = architecture, tags, spellings

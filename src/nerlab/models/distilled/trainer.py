@@ -41,9 +41,9 @@ class TrainingConfig(NamedTuple):
     batch_tokens: int = 2000
     example_tokens: int = 500
     rate: float = 0.004
-    decay: float = 0.05
+    decay: float = 0.15
     row_dropout: float = 0.1
-    word_dropout: float = 0.2
+    word_dropout: float = 0.4
     gate_weight: float = 0.5  # of its loss
     shares: Shares = Shares()
 
