@@ -1,7 +1,7 @@
 """Plot F1 on CoNLL-2003's test set against speed on its raw text, on one core (Linux).
 
 usage: python benchmarks/frontier.py SPACY_PYTHON BERT_PYTHON [MODEL...]
-The models are shown beside the bundled one. The plot goes to docs/frontier.png.
+The models are shown beside the bundled one, under their files' names. The plot goes to docs/frontier.png.
 """
 
 import os
@@ -35,7 +35,7 @@ def draw(points: dict[str, tuple[float, float]], spacy: float) -> Figure:
         axes.annotate(
             label, (speed, 100 * f1), weight="bold" if name == "bundled" else None, **offset
         )
-    for speed, name in ((spacy, "spaCy, which has other labels"), (20 * spacy, "20 × spaCy")):
+    for speed, name in ((spacy, "spaCy, which has other labels"), (30 * spacy, "30 × spaCy")):
         axes.axvline(speed, color=COLOURS[1], linestyle=":")
         axes.text(
             speed,
@@ -56,10 +56,10 @@ def main(spacy: str, bert: str, models: list[str], file: Path) -> None:
     test = nerlab.read_conll(download_folder() / "conll2003/test.txt")
     stories, scores, quick, slow = [raw_text(d)[0] for d in test], {BERT: BERT_F1}, {}, {}
     for model in [None, *models]:
-        tagger = nerlab.load(model)
-        name = kind_of(tagger.model) if model else "bundled"
+        tagger = nerlab.load(model, types="PER,ORG,LOC,MISC")
+        name, is_slow = Path(model or "bundled").stem, kind_of(tagger.model) == "transformer"
         scores[name] = span_scores(test, tagger.predict(test))["f1"]
-        (slow if name == "transformer" else quick)[name] = sys.executable, model or "nerlab"
+        (slow if is_slow else quick)[name] = sys.executable, model or "nerlab"
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     os.environ["OMP_NUM_THREADS"] = "1"
     quick["spaCy"], slow[BERT] = (spacy, "spacy"), (bert, "bert")

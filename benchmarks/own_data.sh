@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Train on other label sets through the command, and score each on its test set.
-# usage: NERLAB_DATA=DIR benchmarks/own_data.sh   (with nerlab on the PATH)
+# usage: NERLAB_DATA=DIR benchmarks/own_data.sh   (with nerlab and its transformer extra on the PATH)
 set -euo pipefail
 cd "$(mktemp -d)"
 trap 'rm -rf "$PWD"' EXIT
@@ -18,6 +18,8 @@ measure() {
 for domain in ai music science; do
   files=$NERLAB_DATA/domains/crossner/$domain
   measure "CrossNER $domain" "0 1 2" "$files/test.txt" "$files/train.txt"
+  measure "CrossNER $domain, transformer" 0 "$files/test.txt" "$files/train.txt" \
+    --valid "$files/dev.txt" --model transformer --epochs 10
 done
 measure WNUT-17 "0 1 2" "$wnut/test.txt" "$wnut/train.txt" --valid "$wnut/dev.txt"
 measure CoNLL-2000 0 conll2000/test.txt conll2000/train.txt
