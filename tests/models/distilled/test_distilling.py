@@ -2,6 +2,7 @@ import random
 import zipfile
 from dataclasses import replace
 
+import joblib
 import numpy as np
 import pytest
 
@@ -94,3 +95,9 @@ def test_a_full_cache_changes_no_answer(bundled, train, monkeypatch):
     for text in texts:
         assert [e[:4] for e in forgetful(text)] == [e[:4] for e in bundled(text)]
         assert 0 < len(forgetful.model.word_cache.rows) <= 30
+
+
+def test_a_model_that_has_tagged_can_go_to_a_worker(bundled, train, valid):
+    bundled.predict(train[:1])
+    jobs = [joblib.delayed(bundled.model.predict)(valid)]
+    assert joblib.Parallel(2)(jobs) == [bundled.model.predict(valid)]

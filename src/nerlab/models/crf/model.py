@@ -1,6 +1,6 @@
 """The CRF that `nerlab train` fits unless it is told otherwise."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
 
@@ -45,8 +45,7 @@ class Crf(ChainModel[CrfWeights]):
         casings = ["cased", "caseless"] if self.caseless else ["cased"]
         is_shared = WORTH_WORKERS / max(len(entity_counts(train)), 4) < tokens <= MAX_SHARED_TOKENS
         pool = worker_pool(min(len(casings), cpu_count()) if is_shared else 1)
-        blank = replace(self)  # without the network's cache, which cannot go to a worker
-        self.state_, *others = pool(delayed(blank.fit_casing)(train, casing) for casing in casings)
+        self.state_, *others = pool(delayed(self.fit_casing)(train, casing) for casing in casings)
         self.caseless_state_ = others[0] if others else None
 
     def fit_casing(self, train: list[Document], casing: str) -> CrfWeights:

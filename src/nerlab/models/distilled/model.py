@@ -36,6 +36,10 @@ class Student(ChainModel[StudentWeights]):
         own = {"architecture": asdict(self.state_.architecture)}
         return {casing: state | own for casing, state in super().to_stored().items()}
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Go to a worker without the cache, whose arrays would arrive read-only."""
+        return {name: value for name, value in vars(self).items() if name != "word_cache"}
+
     @cached_property
     def word_cache(self) -> WordCache:
         """Return the cache of words' states and facts."""
