@@ -26,6 +26,8 @@ from nerlab.resources.vectors import DEFAULT_VECTORS
 if TYPE_CHECKING:
     from nerlab.models.tweets.resources import TweetResources
 
+STOCK_WORDS = 4  # as in `easy like Sunday morning`
+
 
 @dataclass(kw_only=True)
 class TweetModel(Model):
@@ -46,7 +48,9 @@ class TweetModel(Model):
         tweets, held, resources = sentences_of(train), sentences_of(valid), self.prepared
         if not resources:
             self.note("Building the lexicon, and learning from news and chat.")
-            identities = {identity(tweet.words) for tweet in tweets + held}
+            # A stock phrase is no copy, and leaving it out would repeat the work that is kept.
+            telling = (t for t in tweets + held if sum(map(str.isalpha, t.words)) > STOCK_WORDS)
+            identities = {identity(tweet.words) for tweet in telling}
             news = cast(NewsModel, bundled_model())
             resources = prepare_resources(download_folder(), news, self.vectors, identities)
         trainer = PipelineTrainer(resources, tweets, held, self.seed)
