@@ -121,7 +121,6 @@ import numpy as np
 import pandas as pd
 import tensorflow as tf
 from bs4 import BeautifulSoup
-from bs4.dammit import EncodingDetector
 from gensim.models import KeyedVectors, Word2Vec
 from joblib import Parallel, delayed
 from keras import layers, ops
@@ -164,11 +163,16 @@ def as_windows_1252(error: UnicodeError) -> tuple[str, int]:
     return error.object[error.start : error.end].decode("windows-1252", "replace"), error.end
 
 
+def marked_encoding(data: bytes) -> str:
+    """Name the encoding that a byte-order mark at the start announces; without one, UTF-8."""
+    encoding = json.detect_encoding(data)
+    return "utf-8" if encoding.endswith(("-le", "-be")) else encoding  # those are only guesses
+
+
 def decode(data: bytes) -> str:
     """Turn bytes into text with Unix line ends, however an editor saved them."""
     codecs.register_error("windows-1252", as_windows_1252)
-    data, encoding = EncodingDetector.strip_byte_order_mark(data)
-    text = data.decode(encoding or "utf-8", errors="windows-1252")
+    text = data.decode(marked_encoding(data), errors="windows-1252")
     return re.sub(r"\r\r?\n|\r", "\n", text) if "\r" in text else text
 
 
