@@ -1,7 +1,8 @@
 """Plot F1 on CoNLL-2003's test set against speed on its raw text, on one core (Linux).
 
 usage: python benchmarks/frontier.py SPACY_PYTHON BERT_PYTHON [MODEL...]
-The models are shown beside the bundled one, under their files' names. The plot goes to docs/frontier.png.
+The models are shown beside the bundled one, under their files' names.
+The plot goes to docs/frontier.png.
 """
 
 import os

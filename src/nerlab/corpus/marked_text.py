@@ -31,7 +31,7 @@ class TextEntity(NamedTuple):
 
 def colour(label: str) -> tuple[int, str]:
     """Return a label's colour, for a terminal and for a page; the same in every run."""
-    usual = ("PER", "ORG", "LOC", "MISC")
+    usual = ("PER", "ORG", "LOC", "MISC", "DATE", "MONEY")
     return COLOURS[usual.index(label) if label in usual else crc32(label.encode()) % len(COLOURS)]
 
 
