@@ -48,7 +48,7 @@ def platt_scaling(
     """
     x = np.column_stack([log_odds, np.ones(len(right)), *others])
     # Two made-up entities at either end keep a handful of real ones from giving certainty.
-    x = np.vstack([x, *([end, 1, *map(np.mean, others)] for end in (-4, 4))])
+    x = np.vstack([x, np.array([[end, 1, *map(np.mean, others)] for end in (-4, 4)])])
     y, weights = np.append(right, [0.2, 0.8]), np.append(weights * np.ones(len(right)), [1, 1])
     line = np.zeros(x.shape[1])
     for _ in range(25):
