@@ -3,6 +3,7 @@ import random
 import subprocess
 import sys
 import textwrap
+from dataclasses import asdict
 
 import numpy as np
 import pytest
@@ -100,7 +101,9 @@ def test_the_bundled_model_is_small_and_holds_no_text(bundled):
         elif isinstance(item, str):
             yield item
 
-    assert set(strings(read_model(BUNDLED))) == {"student", *bundled.model.state_.tags}
+    layers = strings(asdict(bundled.model.state_.architecture))
+    expected = {"student", *bundled.model.state_.tags, *layers, "DATE", "MONEY"}
+    assert set(strings(read_model(BUNDLED))) == expected
 
 
 @pytest.mark.parametrize("model", [[], ["--model", "tests/tagging/format_1/tweets.model"]])

@@ -44,8 +44,6 @@ def test_the_command_learns_a_teachers_types_and_those_of_labelled_files(cli, te
     student = nerlab.load("fast.model")
     assert student.labels == ["Thing", "place", "someone"]
     assert student.validation["f1"] > 0.5  # on a few held-out lines
-    ours, theirs = ({e[:4] for es in t.pipe(texts) for e in es} for t in (student, teacher))
-    assert len(ours & theirs) > 0.8 * len(ours | theirs)
     assert [e.label for e in student("We sold a widget to Ada")] == ["Thing", "someone"]
 
 

@@ -48,7 +48,9 @@ class Student(ChainModel[StudentWeights]):
         def describe(words: list[str]) -> tuple[Array, Array]:
             inputs = word_inputs(words, lexicon, state.architecture, state.spellings)
             codes = unpack_codes(state.codes.take(inputs.lexicon_rows, axis=0))
-            return word_states(state, inputs.table_rows, codes), inputs.facts
+            # In double precision, a state does not depend on which words were new along with it.
+            states = word_states(state, inputs.table_rows, codes.astype(float))
+            return states.astype(np.float32), inputs.facts
 
         return WordCache(describe)
 
