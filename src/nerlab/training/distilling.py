@@ -91,9 +91,9 @@ def learn_from(
         examples += GOLD_REPEATS * gold_examples(corpus, tags)
         documents += corpus
 
-    student, agreement = fine_tuned(examples, tags, seed, labeller), None
-    if held:
-        student.validate(held)
+    student = fine_tuned(examples, tags, seed, labeller)
+    agreement = student.validate(held)
+    if held and types != teacher_types:  # the teacher cannot judge the other types
         found = [[e for e in es if e.label in teacher_types] for es in student.predict(held)]
         agreement = span_scores(held, found)
     return TextTagger(student, known_names(documents), agreement)
