@@ -43,7 +43,7 @@ def test_the_command_learns_a_teachers_types_and_those_of_labelled_files(cli, te
     assert {p.name for p in Path().iterdir()} == {"slow.model", "fast.model", "texts", "own.txt"}
     student = nerlab.load("fast.model")
     assert student.labels == ["Thing", "place", "someone"]
-    assert student.validation["f1"] > 0.5  # on a few held-out lines
+    assert student.validation["f1"] > 0.7
     assert [e.label for e in student("We sold a widget to Ada")] == ["Thing", "someone"]
 
 
